@@ -12,6 +12,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import dgemv
 from scipy.linalg.lapack import dgeqrf, dgeqrt, dpotrf, dtrtri
 
 from mlbook._checks import Array
@@ -35,7 +36,9 @@ class Factor(NamedTuple):
 
     def amplified(self, errors: Array) -> Array:
         """Bound the error in each column of AW, given errors of these lengths in the columns of A."""
-        return np.where(self.lengths > 0, np.einsum("i,ij->j", errors, np.abs(self.W)), np.inf)
+        amplified = dgemv(1, abs(self.W), errors, trans=True)  # Unlike numpy, BLAS overflows without a warning.
+        amplified[self.lengths == 0] = np.inf
+        return amplified
 
     def condition(self) -> float:
         """Return roughly the condition number of A, with its columns scaled to one length."""
@@ -69,7 +72,7 @@ def factor(blocks: Blocks, ridge: Array, products: Array | None = None) -> Facto
 def first_rung(products: Array, ridge: Array) -> Factor | None:
     """Factor `products` + diag(ridge²) by Cholesky alone, or return None."""
     total, squares = products.T.copy("F"), products.diagonal() + ridge**2
-    np.fill_diagonal(total, squares)
+    total.flat[:: len(total) + 1] = squares
     R, failed = dpotrf(total, overwrite_a=True)
     return None if failed else Factor(R, triangular_inverse(R), np.sqrt(squares))
 

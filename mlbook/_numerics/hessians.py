@@ -1,10 +1,11 @@
-"""The curvature of a sum of functions of linear scores z = wXᵀ, where w (k, d) has a row for each score.
+"""The Hessian of a penalised logistic likelihood, whose weights w (k, d) give the scores z = wXᵀ.
 
-It is A = Σᵢ Bᵢ ⊗ xᵢxᵢᵀ + diag(ridge²), with a (k, k) matrix Bᵢ for each row. A is formed only when it must be.
+Minus the Hessian is A = Σᵢ Bᵢ ⊗ xᵢxᵢᵀ + 2·diag(penalties), with a (k, k) matrix Bᵢ for each row. It is formed only when
+it must be. The K scores of a softmax sum to zero, so A is factored in the K − 1 coordinates of `zero_sum_basis`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -15,25 +16,29 @@ from scipy.linalg import block_diag, qr
 from mlbook._checks import Array
 from mlbook._numerics.blocks import require_room, row_blocks
 from mlbook._numerics.centring import column_lengths
-from mlbook._numerics.factor import Factor, blocks_of, factor
+from mlbook._numerics.factor import CURABLE, Factor, blocks_of, factor
+from mlbook._numerics.softmax import zero_sum_basis
+
+Solver = Callable[[Array], Array]
 
 
 class Inverse(NamedTuple):
-    """A⁻¹. If there is a `basis`, then `factor` holds A within it, and outside it A is `ridge`² times I."""
+    """A⁻¹, in the coordinates C of the scores. With a `basis`, `factor` holds A within it; outside, A is ridge²·I."""
 
     factor: Factor
+    C: Array
     basis: Array | None = None
     ridge: float = 0
 
     def solve(self, g: Array) -> Array:
         """Return A⁻¹g, for g of shape (k, d)."""
-        W, inside = self.factor.W, g if self.basis is None else g @ self.basis
-        solved = (W @ (inside.ravel() @ W)).reshape(inside.shape)
+        W, inside = self.factor.W, self.C.T @ (g if self.basis is None else g @ self.basis)
+        solved = self.C @ (W @ (inside.ravel() @ W)).reshape(inside.shape)
         return solved if self.basis is None else solved @ self.basis.T + self._outside(self._outside(g))
 
-    def deviations(self, mixing: Array, origin: Array) -> Array:
-        """Return the lengths of the rows of `root`, shape (K, d), without building a square matrix."""
-        root = self._root_inside(mixing, origin)
+    def deviations(self, origin: Array) -> Array:
+        """Return the lengths of the rows of `root`, shape (k, d), without building a square matrix."""
+        root = self._root_inside(origin)
         inside = column_lengths(root.reshape(-1, root.shape[2]).T).reshape(root.shape[:2])
         if self.basis is None:
             return inside
@@ -41,20 +46,20 @@ class Inverse(NamedTuple):
         outside = np.sqrt(abs(shares)) / self.ridge
         cancelled = np.flatnonzero(shares < 1e-4)  # The intercept is among them.
         outside[cancelled] = column_lengths(self._outside(_axes(cancelled, origin)).T)
-        return np.hypot(inside, np.outer(column_lengths(mixing.T), outside))
+        return np.hypot(inside, np.outer(column_lengths(self.C.T), outside))
 
-    def root(self, mixing: Array, origin: Array) -> Array:
-        """Return a root of the covariance of `mixing` @ w, once each intercept has lost wᵀ`origin`, if w's is A⁻¹."""
-        size = len(mixing) * len(origin)
+    def root(self, origin: Array) -> Array:
+        """Return a root of the covariance of w, once each intercept has lost wᵀ`origin`, if before that it is A⁻¹."""
+        size = len(self.C) * len(origin)
         require_room(size, size, "The covariance of the weights", "Use stderr_, which is the root of its diagonal.")
-        inside = self._root_inside(mixing, origin).reshape(size, -1)
+        inside = self._root_inside(origin).reshape(size, -1)
         if self.basis is None:
             return inside
-        return np.hstack([inside, np.kron(mixing, self._outside(_axes(np.arange(len(origin)), origin)))])
+        return np.hstack([inside, np.kron(self.C, self._outside(_axes(np.arange(len(origin)), origin)))])
 
-    def _root_inside(self, mixing: Array, origin: Array) -> Array:
+    def _root_inside(self, origin: Array) -> Array:
         W = self.factor.W
-        root = np.tensordot(mixing, W.reshape(mixing.shape[1], -1, len(W)), 1)
+        root = np.tensordot(self.C, W.reshape(self.C.shape[1], -1, len(W)), 1)
         root = root if self.basis is None else self.basis @ root
         root[:, 0] -= origin @ root
         return root
@@ -65,73 +70,109 @@ class Inverse(NamedTuple):
 
 
 @dataclass
-class Curvature(ABC):
-    """A, for the rows X (n, d) and a `ridge` (d,) that is the same for all columns but a first one of ones."""
+class Hessian(ABC):
+    """−A, for the rows X (n, d) and `penalties` (d,) that are the same for all columns but a first one of ones."""
 
     X: Array
-    ridge: Array
+    penalties: Array
 
     @abstractmethod
-    def of_scores(self, change: Array) -> Array:
+    def diagonals(self) -> Array:
+        """Return the diagonal of each Bᵢ, shape (k, n)."""
+
+    @abstractmethod
+    def _of_scores(self, change: Array) -> Array:
         """Return Bᵢ times each column of `change` (k, n)."""
 
     @abstractmethod
-    def row_weights(self) -> Array:
-        """Return the mean eigenvalue of each Bᵢ, shape (n,)."""
-
-    @abstractmethod
-    def _factor(self, X: Array, ridge: Array) -> Factor:
-        """Factor A, with these in place of its own X and ridge."""
-
-    def times(self, v: Array) -> Array:
-        """Return Av, for v of shape (k, d)."""
-        return self.of_scores(v @ self.X.T) @ self.X + self.ridge**2 * v
+    def _factor(self, X: Array, ridge: Array) -> tuple[Factor, Array]:
+        """Factor A, with this X, and ridge² for 2·penalties. Return the coordinates C of the scores too."""
 
     @cached_property
     def inverse(self) -> Inverse:
         """A⁻¹. With far more columns than rows, it is factored only within the span of the rows."""
-        n, d = self.X.shape
-        if d <= 2 * n or not self.ridge[-1]:
-            return Inverse(self._factor(self.X, self.ridge))
+        (n, d), ridge = self.X.shape, np.sqrt(2 * self.penalties)
+        if d <= 2 * n or not ridge[-1]:
+            return Inverse(*self._factor(self.X, ridge))
         basis = block_diag(1, qr(self.X[:, 1:].T, mode="economic", check_finite=False)[0])
-        return Inverse(self._factor(self.X @ basis, self.ridge[: n + 1]), basis, self.ridge[-1])
+        return Inverse(*self._factor(self.X @ basis, ridge[: n + 1]), basis, ridge[-1])
+
+    def rough_solver(self, diagonal: bool) -> Solver:
+        """Return roughly A⁻¹: from the mean of the scores' blocks, or its diagonal if that is slow or singular."""
+        (n, d), each = self.X.shape, self.diagonals()
+        b, k = each.mean(axis=0), len(each)
+        to_zero_sum = np.eye(k) - 1 / k if k > 1 else np.eye(1)
+        if not diagonal and d <= min(n, 100 * k):
+            F = factor(blocks_of(self.X, np.sqrt(b)), np.sqrt(2 * self.penalties))
+            if F.condition() < CURABLE:
+                return lambda g: to_zero_sum @ g @ F.W @ F.W.T
+        scales = b.mean() * np.einsum("ij,ij->j", self.X, self.X) + 2 * self.penalties
+        if d > n:  # One scale for all the weights keeps them in the span of the rows, with the maximum.
+            scales[self.penalties > 0] = scales.mean()
+        scales[scales == 0] = 1
+        return lambda g: to_zero_sum @ g / scales
+
+    def conjugate_gradients(self, g: Array, guess: Solver, tolerance: float | None) -> tuple[Array, Array] | None:
+        """Return v ≈ A⁻¹g and its change in the scores, or None if that takes about as long as factoring A would.
+
+        `guess` is roughly A⁻¹. The step is made as exact as Newton's quadratic model deserves, or as the `tolerance` in
+        the scores needs. With no tolerance, it is the best step along `guess(g)`.
+        """
+        v, total_change, direction = np.zeros_like(g), 0, guess(g)
+        slope, enough = np.vdot(g, direction), None
+        for _ in range(20 + len(g) * min(self.X.shape) // 12):
+            change = direction @ self.X.T
+            bent = self._of_scores(change) @ self.X + 2 * self.penalties * direction  # A · direction
+            if not ((bend := np.vdot(direction, bent)) > 1e-200 and slope > 0):
+                break
+            rate = slope / bend
+            v, total_change, g = v + rate * direction, total_change + rate * change, g - rate * bent
+            if enough is None:
+                move = max(abs(total_change).max(), 1e-100)
+                enough = slope * min(max(move, tolerance / move) / 10, 0.2) ** 2 if tolerance else np.inf
+            uphill = guess(g)
+            slope, last_slope = np.vdot(g, uphill), slope
+            if slope <= enough:
+                return v, total_change
+            direction = uphill + slope / last_slope * direction
+        return None
 
 
 @dataclass
-class DiagonalCurvature(Curvature):
-    """A = XᵀBX + diag(ridge²), for one score and B = diag(b)."""
+class TwoClassHessian(Hessian):
+    """−Σ bᵢxᵢxᵢᵀ − 2·diag(penalties), for b of shape (1, n)."""
 
     b: Array
 
-    def of_scores(self, change: Array) -> Array:
-        return self.b * change
-
-    def row_weights(self) -> Array:
+    def diagonals(self) -> Array:
         return self.b
 
-    def _factor(self, X: Array, ridge: Array) -> Factor:
-        return factor(blocks_of(X, np.sqrt(self.b)), ridge)
+    def _of_scores(self, change: Array) -> Array:
+        return self.b * change
+
+    def _factor(self, X: Array, ridge: Array) -> tuple[Factor, Array]:
+        return factor(blocks_of(X, np.sqrt(self.b[0])), ridge), np.ones((1, 1))
 
 
 @dataclass
-class CategoricalCurvature(Curvature):
-    """A for Bᵢ = sᵢ Cᵀ(diag(pᵢ) − pᵢpᵢᵀ)C. Each column pᵢ of P (K, n) sums to 1, and C (K, k) is orthonormal."""
+class SoftmaxHessian(Hessian):
+    """The Hessian with Bᵢ = sᵢ(diag(pᵢ) − pᵢpᵢᵀ), where the probabilities pᵢ are the columns of P (K, n)."""
 
     s: Array
     P: Array
-    C: Array
 
-    def of_scores(self, change: Array) -> Array:
-        u = self.C @ change
-        u -= np.einsum("kn,kn->n", self.P, u)
-        u *= self.P
-        return self.s * (self.C.T @ u)
+    def diagonals(self) -> Array:
+        return self.s * self.P * (1 - self.P)
 
-    def row_weights(self) -> Array:
-        return self.s * np.einsum("kn,kn->n", self.P, 1 - self.P) / self.C.shape[1]
+    def _of_scores(self, change: Array) -> Array:
+        gaps = change - np.einsum("kn,kn->n", self.P, change)
+        gaps *= self.P
+        gaps *= self.s
+        return gaps
 
-    def _factor(self, X: Array, ridge: Array) -> Factor:
-        (n, d), (K, k) = X.shape, self.C.shape
+    def _factor(self, X: Array, ridge: Array) -> tuple[Factor, Array]:
+        C = zero_sum_basis(len(self.P))
+        (n, d), (K, k) = X.shape, C.shape
         require_room(K * d, K * d, "The Hessian", "Use fewer columns, or a larger penalty and no standard errors.")
         parts = list(row_blocks(n, K * d, least=4 * K * d if K * d < 500 else 2000))
         pairs = np.zeros((K * d, K * d))
@@ -142,15 +183,15 @@ class CategoricalCurvature(Curvature):
         gram, same = -pairs.reshape(K, d, K, d), np.arange(K)
         gram[same, :, same] = 0
         gram[same, :, same] = -gram.sum(axis=2)
-        gram = self.C.T @ (self.C.T @ gram.reshape(K, -1)).reshape(k * d, K, d)
+        gram = C.T @ (C.T @ gram.reshape(K, -1)).reshape(k * d, K, d)
 
         def blocks() -> Iterator[Array]:
             for rows in parts:
                 P = self.P[:, rows]
-                for p, c in zip(P, self.C, strict=True):
-                    yield _row_products(np.sqrt(self.s[rows] * p)[:, None] * (c - P.T @ self.C), X[rows])
+                for p, c in zip(P, C, strict=True):
+                    yield _row_products(np.sqrt(self.s[rows] * p)[:, None] * (c - P.T @ C), X[rows])
 
-        return factor(blocks, np.tile(ridge, k), gram.reshape(k * d, k * d))
+        return factor(blocks, np.tile(ridge, k), gram.reshape(k * d, k * d)), C
 
 
 def _row_products(U: Array, X: Array) -> Array:

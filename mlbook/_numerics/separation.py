@@ -3,27 +3,26 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mlbook._checks import Array
 from mlbook._numerics.centring import EPS, column_lengths, rounding_errors
 from mlbook._numerics.factor import blocks_of, factor, triangular_factor
+from mlbook._numerics.softmax import zero_sum_basis
 
 MAX_WORK = 5e10  # multiplications, which take some seconds
 
 
-def require_maximum(X: Array, y: NDArray[np.intp], C: Array, origin: Array, precision: Array) -> None:
+def require_maximum(X: Array, y: Array, origin: Array, precision: Array) -> None:
     """Raise a ValueError if the classes are separated or the columns are dependent.
 
     Args:
         X: The centred points, shape (n, d), after a column of ones if there is an intercept.
-        y: Each row's class.
-        C: Of shape (K, k). The class scores are C times k linear functions.
+        y: The labels: ±1 of shape (1, n), or one-hot of shape (K, n).
         origin: What centring took from each column.
         precision: The machine epsilon in which each column was given. A column of ones has 0.
     """
     n, d = X.shape
-    if _classes_separated(X, y, C, origin, precision.max()):
+    if _classes_separated(X, y, origin, precision.max()):
         raise ValueError(
             "X and y show separation: hyperplanes split classes apart, except perhaps for points on them, so the "
             "likelihood has no maximum and the weights would grow for ever. Set penalty above 0, such as penalty=0.5."
@@ -38,13 +37,13 @@ def require_maximum(X: Array, y: NDArray[np.intp], C: Array, origin: Array, prec
         )
 
 
-def _classes_separated(X: Array, y: NDArray[np.intp], C: Array, origin: Array, precision: float) -> bool:
-    (n, d), (K, k) = X.shape, C.shape
+def _classes_separated(X: Array, y: Array, origin: Array, precision: float) -> bool:
     # Most often one class lies apart from all the rest. For two classes there is no other way.
-    for c in np.bincount(y).argsort()[: 1 if K == 2 else 10]:
-        if _separated(np.where(y == c, 1, -1)[:, None] * X, origin, precision):
+    for members in y[y.sum(axis=1).argsort()[:10]]:
+        if _separated(np.where(members > 0, 1, -1)[:, None] * X, origin, precision):
             return True
-    if K == 2:
+    (n, d), K, k = X.shape, len(y), len(y) - 1
+    if K == 1:
         return False
     if n * k * (k * d) ** 2 > MAX_WORK:
         raise ValueError(
@@ -52,7 +51,8 @@ def _classes_separated(X: Array, y: NDArray[np.intp], C: Array, origin: Array, p
             "Set penalty above 0, such as penalty=0.5."
         )
     # A row of Z gives the lead of a point's own class over one other class.
-    leads = C[y, None] - C[(y[:, None] + np.arange(1, K)) % K]
+    C, own = zero_sum_basis(K), y.argmax(axis=0)
+    leads = C[own, None] - C[(own[:, None] + np.arange(1, K)) % K]
     Z = (leads[..., None] * X[:, None, None]).reshape(n * k, k * d)
     return _separated(Z, np.tile(origin, k), precision)
 

@@ -1,6 +1,7 @@
 """Probabilities from scores, without overflow. Scores have a row for each class and a column for each point."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -34,6 +35,18 @@ def log_softmax(scores: Array) -> Array:
     return gaps - np.log(np.exp(gaps).sum(axis=0))
 
 
+def log_likelihood(z: Array, y: Array, s: Array) -> float:
+    """Return Σ sᵢ ln P(yᵢ), for log odds z (1, n) with y = ±1, or for scores z (K, n) with one-hot y."""
+    return float(np.vdot(s, log_sigmoid(y * z) if len(y) == 1 else np.einsum("kn,kn->n", y, log_softmax(z))))
+
+
+def residuals(y: Array, P: Array) -> Array:
+    """Return y − P for one-hot y, keeping the digits of 1 − P where P is near 1."""
+    wrong = P - y * P
+    return y * wrong.sum(axis=0) - wrong
+
+
+@cache
 def zero_sum_basis(K: int) -> Array:
     """Return orthonormal columns, shape (K, K − 1), that span the vectors whose entries sum to zero."""
     return np.vstack([np.full(K - 1, -1 / math.sqrt(K)), np.eye(K - 1) - 1 / (K + math.sqrt(K))])

@@ -1,7 +1,6 @@
 """Logistic regression for any number of classes, with its Laplace approximation."""
 
 import math
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,46 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from mlbook._checks import Array, as_labels, encode_labels, one_of, precision
 from mlbook._estimator import Classifier
-from mlbook._numerics.centring import after_ones
-from mlbook._numerics.hessians import CategoricalCurvature, Curvature, DiagonalCurvature, Inverse
-from mlbook._numerics.newton import Climb, Likelihood
-from mlbook._numerics.softmax import log_sigmoid, log_softmax, sigmoid, softmax, zero_sum_basis
+from mlbook._numerics.hessians import Hessian, Inverse, SoftmaxHessian, TwoClassHessian
+from mlbook._numerics.newton import Climb, Rows
+from mlbook._numerics.softmax import log_likelihood, log_sigmoid, log_softmax, residuals, sigmoid, softmax
 from mlbook.gaussian import Gaussian
 from mlbook.models._linear import as_penalty, linear_scores, weighted_rows
-
-
-class _TwoClasses(Likelihood):
-    """ℓ = Σ sᵢ ln σ(tᵢ zᵢ), where zᵢ is the log odds and tᵢ = ±1 the label."""
-
-    @cached_property
-    def t(self) -> Array:
-        return 2.0 * self.y - 1
-
-    def log_likelihood(self, z: Array) -> float:
-        return float(self.s @ log_sigmoid(self.t * z[0]))
-
-    def derivatives(self, z: Array) -> tuple[Array, Curvature]:
-        wrong = sigmoid(-self.t * z[0])  # The probability of the other label.
-        pull = self.s * wrong
-        return (self.t * pull)[None], DiagonalCurvature(self.X, self.ridge, pull * (1 - wrong))
-
-
-class _ManyClasses(Likelihood):
-    """ℓ = Σ sᵢ ln softmax(Czᵢ)[yᵢ]. Only differences matter, so C turns K − 1 scores into K that sum to zero."""
-
-    @cached_property
-    def T(self) -> Array:
-        """The labels as a column for each row, with 1 at its class and 0 elsewhere."""
-        return np.equal.outer(np.arange(len(self.C)), self.y).astype(float)
-
-    def log_likelihood(self, z: Array) -> float:
-        return float(np.einsum("kn,kn,n", self.T, log_softmax(self.C @ z), self.s))
-
-    def derivatives(self, z: Array) -> tuple[Array, Curvature]:
-        P = softmax(self.C @ z)
-        wrong = P - self.T * P
-        errors = self.T * wrong.sum(axis=0) - wrong  # This is T − P, and keeps its digits where P is near 1.
-        return self.s * (self.C.T @ errors), CategoricalCurvature(self.X, self.ridge, self.s, P, self.C)
 
 
 class LogisticRegression(Classifier):
@@ -74,8 +38,7 @@ class LogisticRegression(Classifier):
         coef_: The weights w, shape (d,) for two classes, and otherwise (K, d).
         intercept_: The offset w₀: a number for two classes, and otherwise of shape (K,). It is 0 if none is fitted.
         log_likelihood_: The log-likelihood at the fit, without the penalty.
-        n_iter_: How many steps the solver took. On large data, Newton's method begins where cheaper steps, which
-            are not counted, left off.
+        n_iter_: How many steps the solver took. On large data, most are cheap ones that need no new Hessian.
 
     Example:
         >>> from mlbook import LogisticRegression
@@ -100,32 +63,29 @@ class LogisticRegression(Classifier):
 
         A row counts as `sample_weight` copies of itself, in the standard errors too. A row of weight 0 is left out.
         """
-        first = int(one_of(self.intercept, "intercept", (True, False)))  # Where w starts among the parameters.
+        intercept = bool(one_of(self.intercept, "intercept", (True, False)))
         by_ascent = one_of(self.solver, "solver", ("newton", "ascent")) == "ascent"
         X, eps = self._fit_points(X), precision(X, self.n_features_in_)
         X, labels, s, unit = weighted_rows(X, as_labels(y, len(X)), sample_weight)
         self.classes_, codes = encode_labels(labels, len(X))
-        penalty = as_penalty(self.penalty, unit)
+        K = len(self.classes_)
+        y = np.array([2.0 * codes - 1]) if K == 2 else 1.0 * np.equal.outer(range(K), codes)  # ±1, or one-hot
 
-        K, d = len(self.classes_), X.shape[1]
-        X, origin = after_ones(X) if first else (X.copy(), np.zeros(d))  # rows (1, x − origin)
-        ridge = np.append(np.zeros(first), np.full(d, math.sqrt(2 * penalty)))
-        C = np.array([[0.0], [1.0]]) if K == 2 else zero_sum_basis(K)
-        L = (_TwoClasses if K == 2 else _ManyClasses)(X, codes, s, ridge, C)
-
-        climb = Climb(L, origin, np.append(np.zeros(first), eps), by_ascent)
+        climb = Climb(Rows(X, y, s), as_penalty(self.penalty, unit), intercept, eps, by_ascent)
         while not climb.finished:
-            errors, A = L.derivatives(climb.z)  # At the scores z = wXᵀ. A is minus the Hessian.
-            gradient = errors @ X - ridge**2 * climb.w
-            climb.step(climb.solve(A, gradient), gradient)
+            X, y, s = climb.rows  # Each row is now (1, x). On large data, the first steps see only a sample.
+            w, z, lam = climb.w, climb.z, climb.penalties  # z = wXᵀ
+            if K == 2:
+                wrong = sigmoid(-y * z)  # the probability of the other label
+                gradient = (s * wrong * y) @ X - 2 * lam * w
+                hessian: Hessian = TwoClassHessian(X, lam, s * wrong * (1 - wrong))
+            else:
+                P = softmax(z)
+                gradient = (s * residuals(y, P)) @ X - 2 * lam * w
+                hessian = SoftmaxHessian(X, lam, s, P)
+            climb.step(climb.solve(hessian, gradient))
 
-        mixing = C[1:] if K == 2 else C
-        w = mixing @ climb.w
-        w[:, 0] -= w @ origin
-        w0 = w[:, 0] if first else np.zeros(len(w))
-        self.coef_, self.intercept_ = (w[0, first:], float(w0[0])) if K == 2 else (w[:, first:], w0)
-        self.log_likelihood_, self.n_iter_ = unit * L.log_likelihood(climb.z), climb.first_steps + climb.steps
-        self._mode, self._curvature, self._coordinates = w, climb.curvature, (mixing / math.sqrt(unit), origin)
+        self._keep(climb, intercept, unit)
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
@@ -153,7 +113,7 @@ class LogisticRegression(Classifier):
 
         With no penalty these are the usual standard errors.
         """
-        deviations = self._inverse_hessian().deviations(*self._coordinates)
+        deviations = self._inverse_hessian().deviations(self._origin) / math.sqrt(self._unit)
         return deviations[0] if len(deviations) == 1 else deviations
 
     @property
@@ -162,11 +122,20 @@ class LogisticRegression(Classifier):
 
         If K > 2 it runs through the classes in turn, and is singular, because their weights sum to zero.
         """
-        root = self._inverse_hessian().root(*self._coordinates)
+        root = self._inverse_hessian().root(self._origin) / math.sqrt(self._unit)
         return Gaussian._from_root(self._mode.flatten(), root, definite=True)
+
+    def _keep(self, climb: Climb, intercept: bool, unit: float) -> None:
+        """Record the maximum, for the columns and the row weights as they were given."""
+        w = climb.w
+        w[:, 0] -= w @ climb.origin
+        coef, w0 = w[:, intercept:], w[:, 0] if intercept else np.zeros(len(w))
+        self.coef_, self.intercept_ = (coef[0], float(w0[0])) if len(w) == 1 else (coef, w0)
+        self.log_likelihood_, self.n_iter_ = unit * log_likelihood(climb.z, climb.rows.y, climb.rows.s), climb.steps
+        self._mode, self._hessian, self._origin, self._unit = w, climb.hessian, climb.origin, unit
 
     def _inverse_hessian(self) -> Inverse:
         self._require_fit()
-        if isinstance(self._curvature, Curvature):
-            self._curvature = self._curvature.inverse
-        return self._curvature
+        if isinstance(self._hessian, Hessian):
+            self._hessian = self._hessian.inverse  # This lets go of X.
+        return self._hessian
