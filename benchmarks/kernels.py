@@ -106,7 +106,8 @@ def _regression(n: int, d: int) -> Iterator[Case]:
     peer = GaussianProcessRegressor(theirs.RBF(), alpha=NOISE, optimizer=None).fit(X, y)
 
     def with_deviation(model: GaussianProcess, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return model.predict(points), np.sqrt(model.predict_variance(points))
+        mean, variance = model.predict_mean_and_variance(points)
+        return mean, np.sqrt(variance)
 
     yield Case(
         f"GaussianProcess fit {n:,}×{d}, then predict at {n:,}",

@@ -99,7 +99,7 @@ def precision(X: ArrayLike, columns: int) -> Array:
 
 def as_frame(X: Any) -> nw.DataFrame[Any] | None:
     """Return a data frame of any library, such as pandas or polars, behind narwhals' one interface; else None."""
-    if isinstance(X, np.ndarray | list):
+    if isinstance(X, (np.ndarray, list, tuple, int, float)):
         return None
     frame = nw.from_native(X, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
@@ -168,9 +168,15 @@ def distinct_labels(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp
     return classes, classes.searchsorted(labels)
 
 
+def all_finite(values: Array) -> bool:
+    """Return whether there is no NaN or infinity. One dot product usually settles it, and is the quickest scan."""
+    entries = values.ravel("K")
+    return math.isfinite(np.vdot(entries, entries)) or bool(np.isfinite(entries).all())
+
+
 def finite_scores(scores: Array) -> Array:
     """Return the values of a fitted linear function, none of which may have overflowed."""
-    if not (math.isfinite(np.vdot(scores, scores)) or np.isfinite(scores).all()):  # The first test is quicker.
+    if not all_finite(scores):
         raise ValueError("X has a point so far from the training data that xᵀw overflows.")
     return scores
 

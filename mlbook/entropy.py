@@ -54,14 +54,14 @@ def estimate_entropy(X: ArrayLike, k: int = 3) -> float:
     _require_continuous(columns, max(k, int(n * min(reach, 0.15))) if d > 1 else k)
 
     points, log_det = (columns.T, 0.0) if d == 1 else _whiten(sample, precision(X, d))
-    nearest, r = neighbor_radii(points, k)
+    r1, r2, r = neighbor_radii(points, k)
     if (r <= abs(points) @ np.full(d, d * EPS)).any():  # Equal, but for rounding.
         raise ValueError(f"X repeats a point more than k = {k} times, so it has no density. {JITTER}")
     log_unit_ball = d / 2 * math.log(math.pi) - math.lgamma(d / 2 + 1)
     log_volumes = log_unit_ball + d * np.log(r) + log_det
 
-    _require_distinct(columns, nearest[:, 0] == 0, log_volumes - math.log(k))
-    _require_full_dimension(nearest, d, reach)
+    _require_distinct(columns, r1 == 0, log_volumes - math.log(k))
+    _require_full_dimension(r2[r1 > 0] / r1[r1 > 0], d, reach)
     if d * reach / 3 > 1:
         warnings.warn(f"X's {too_sparse} Use fewer columns.", stacklevel=2)
     return float(digamma(n) - digamma(k) + log_volumes.mean())
@@ -101,14 +101,13 @@ def _require_distinct(columns: Array, has_copy: Array, log_room: Array) -> None:
             )
 
 
-def _require_full_dimension(nearest: Array, d: int, reach: float) -> None:
+def _require_full_dimension(ratios: Array, d: int, reach: float) -> None:
     """In m dimensions, log(r₂/r₁) for a point's two nearest neighbours has mean 1/m."""
-    r1, r2 = nearest[nearest[:, 0] > 0].T
-    if len(r1) < 20:
+    if len(ratios) < 20:
         return
-    spread = np.log(r2 / r1).mean() / (1 + 4 / math.sqrt(len(r1)))  # less four standard errors
+    spread = np.log(ratios).mean() / (1 + 4 / math.sqrt(len(ratios)))  # less four standard errors
     if spread * (d - 0.5 - (d - 1) * reach / 2) > 1:  # The edge of a sparse sample lowers m too.
         raise ValueError(
-            f"X has {d} column(s), but near each point it fills only about {1 / np.log(r2 / r1).mean():.1f} "
+            f"X has {d} column(s), but near each point it fills only about {1 / np.log(ratios).mean():.1f} "
             "dimension(s), so it has no density to estimate: a column follows from the others, or rows nearly repeat."
         )

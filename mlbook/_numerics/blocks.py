@@ -26,9 +26,11 @@ def shifted_blocks(X: Array, origin: Array, least: int) -> Iterator[tuple[slice,
     """Yield each block of rows of X − origin, with its slice. A block is overwritten by the next."""
     n, d = X.shape
     blocks = list(row_blocks(n, 4 * d, least=least))
-    origins = np.empty_like(X[blocks[0]])  # Subtracting equal shapes is much faster than broadcasting.
-    origins[:] = origin
-    work = origins if len(blocks) == 1 else np.empty_like(origins)
+    if len(blocks) == 1:
+        yield blocks[0], X - origin
+        return
+    origins, work = np.empty_like(X[blocks[0]]), np.empty_like(X[blocks[0]])
+    origins[:] = origin  # Subtracting equal shapes is much faster than broadcasting.
     for rows in blocks:
         size = rows.stop - rows.start
         yield rows, np.subtract(X[rows], origins[:size], out=work[:size])

@@ -8,18 +8,37 @@ FEW_COLUMNS = 8  # up to here, plain differences are as fast as a matrix product
 CANCELLATION = 2.0**-8  # a distance this far below the squared norms has lost more than two digits
 
 
-def squared_distances(X: Array, Y: Array, scale: Array | float = 1.0) -> Array:
-    """Return the new (n, m) matrix of ‖(x − y) / scale‖², for X (n, d), Y (m, d) and one scale or d of them.
+def squared_distances(X: Array, Y: Array, scale: Array | float = 1.0, times: float = 1.0) -> Array:
+    """Return the new (n, m) matrix of times · ‖(x − y) / scale‖², for X (n, d), Y (m, d) and one scale or d of them.
 
     Each entry is right to about 13 digits whatever the offset of the data, and equal points are at exactly 0.
     """
-    if X.shape[1] <= FEW_COLUMNS or min(len(X), len(Y)) < 16:
-        return _by_differences(X, Y, scale)
+    many_columns = X.shape[1] > FEW_COLUMNS and min(len(X), len(Y)) >= 16
+    if many_columns and (distances := _by_product(X, Y, scale)) is not None:
+        weight = 1.0
+    else:
+        distances, weight = _by_differences(X, Y, scale)
+    distances *= times * weight
+    return distances
 
-    # ‖x‖² − 2xᵀy + ‖y‖² is one matrix product.
+
+def _by_differences(X: Array, Y: Array, scale: Array | float) -> tuple[Array, float]:
+    """Scaling comes after subtracting, so that offsets cancel exactly. Return the part of it that is left to do."""
+    weights = 1 / np.square(scale)
+    if X.shape[1] == 1:
+        gaps = X - Y.T
+        return np.square(gaps, out=gaps), weights.item()
+
+    from scipy.spatial.distance import cdist
+
+    return (cdist(X, Y, "sqeuclidean", w=weights), 1.0) if weights.ndim else (cdist(X, Y, "sqeuclidean"), weights)
+
+
+def _by_product(X: Array, Y: Array, scale: Array | float) -> Array | None:
+    """‖x‖² − 2xᵀy + ‖y‖² is one matrix product. Return None if it overflows, or if too many entries cancel."""
     (A, a), (B, b) = _padded(X, Y[0], scale), _padded(Y, Y[0], scale)
     if not np.isfinite(4 * (a.max() + b.max())):
-        return _by_differences(X, Y, scale)
+        return None
     A *= -2
     A[:, -2], A[:, -1], B[:, -2], B[:, -1] = a, 1, 1, b
     distances = A @ B.T
@@ -28,27 +47,10 @@ def squared_distances(X: Array, Y: Array, scale: Array | float = 1.0) -> Array:
 
     cancelled = np.flatnonzero(distances <= CANCELLATION * a[:, None])
     if len(cancelled) * X.shape[1] > 2 * distances.size:
-        return _by_differences(X, Y, scale)
+        return None
     rows, columns = np.divmod(cancelled, len(Y))
     gaps = (X[rows] - Y[columns]) / scale
     distances[rows, columns] = np.einsum("ij,ij->i", gaps, gaps)
-    return distances
-
-
-def _by_differences(X: Array, Y: Array, scale: Array | float) -> Array:
-    """Scaling comes after subtracting, so that offsets cancel exactly."""
-    if X.shape[1] == 1:
-        gaps = X - Y.T
-        gaps *= 1 / scale
-        return np.square(gaps, out=gaps)
-
-    from scipy.spatial.distance import cdist
-
-    weight = 1 / np.square(scale)
-    if isinstance(scale, np.ndarray):
-        return cdist(X, Y, "sqeuclidean", w=weight)
-    distances = cdist(X, Y, "sqeuclidean")
-    distances *= weight
     return distances
 
 

@@ -1,5 +1,6 @@
 """The Cholesky factor of a large covariance matrix, kept in the matrix's own memory, and what follows from it."""
 
+import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -33,11 +34,22 @@ def cholesky_with_noise(K: Array, noise_variance: float) -> Array:
     return L
 
 
-def solve_lower(L: Array, B: Array, transposed: bool = False) -> Array:
-    """Return L⁻¹B, or L⁻ᵀB. A matrix B may be overwritten."""
-    if B.ndim == 1:
-        return blas.dtrsv(L, B, lower=True, trans=transposed)
-    return blas.dtrsm(1.0, L, B, lower=True, trans_a=transposed, overwrite_b=True)
+def cholesky_solve(L: Array, y: Array) -> Array:
+    """Return (LLᵀ)⁻¹y, by two triangular solves."""
+    return blas.dtrsv(L, blas.dtrsv(L, y, lower=True), lower=True, trans=True)
+
+
+def log_density(y: Array, L: Array, alpha: Array) -> float:
+    """Return log N(y; 0, C) = −½·yᵀα − ½·log det C − (n/2)·log 2π, where C = LLᵀ and α = C⁻¹y."""
+    log_det = 2 * np.log(L.diagonal()).sum()
+    if not math.isfinite(density := -(np.vdot(y, alpha) + log_det + len(y) * math.log(2 * math.pi)) / 2):
+        raise ValueError("y is so large for this kernel that its likelihood overflows: rescale y.")
+    return float(density)
+
+
+def solve_lower(L: Array, B: Array) -> Array:
+    """Return L⁻¹B, overwriting the matrix B."""
+    return blas.dtrsm(1.0, L, B, lower=True, overwrite_b=True)
 
 
 def subtract_gram(K: Array, V: Array) -> None:
@@ -52,7 +64,8 @@ def likelihood_slopes(
     """Return the gradient (p + 1,) of log N(y; 0, C) and a curvature, where C = LLᵀ and a = C⁻¹y. L is overwritten.
 
     The gradient is ½·aᵀ·dCᵢ·a − ½·tr(C⁻¹·dCᵢ). The curvature ½·(dCᵢ·a)ᵀC⁻¹(dCⱼ·a) is the "average information", a
-    semidefinite stand-in for minus the Hessian that needs no second derivatives.
+    semidefinite stand-in for minus the Hessian that needs no second derivatives. In logarithms it lacks a term of the
+    size of the gradient, which is added: that is all the curvature of a parameter on its way to 0 or infinity.
 
     Args:
         L: The factor of C = K + (noise + floor · tr K) · I.
@@ -80,7 +93,7 @@ def likelihood_slopes(
     dC_a += np.outer(d_noise, a)
     trace_inverse_dC += d_noise * inverse.trace()
     gradient = (dC_a @ a - trace_inverse_dC) / 2
-    curvature = dC_a @ blas.dsymm(0.5, inverse, dC_a.T, lower=True)
+    curvature = dC_a @ blas.dsymm(0.5, inverse, dC_a.T, lower=True) + np.diag(abs(gradient) / 2)
     if not np.isfinite(curvature + gradient).all():
         raise ValueError("The likelihood's gradient overflows: rescale X and y, or start nearer to their scale.")
     return gradient, curvature

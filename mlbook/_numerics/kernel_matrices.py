@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from mlbook._checks import Array
-from mlbook._numerics.blocks import require_room, row_blocks
+from mlbook._numerics.blocks import BLOCK_ENTRIES, require_room, row_blocks
 
 Formula = Callable[[Array, Array], Array]
 
@@ -80,8 +80,10 @@ def whole_power(base: Array, degree: int) -> Array:
 
 def _tiles(X: Array, Y: Array, upper: bool = False) -> Iterator[tuple[slice, slice]]:
     """Each tile makes a pass over its points, so wide points need taller tiles to repay it."""
-    height = min(32 + 8 * X.shape[1], 512, 32 + len(X) // 4 if upper else 512)
-    for rows in row_blocks(len(X), 4 * len(Y), least=height):
-        width = max(2**16 // (rows.stop - rows.start), height)
-        for start in range(rows.start if upper else 0, len(Y), width):
-            yield rows, slice(start, start + width)
+    height = max(min(32 + 8 * X.shape[1], 512), BLOCK_ENTRIES // len(Y))
+    if upper:  # Thin tiles follow the diagonal, but each costs some calls.
+        height = min(height, max(len(X) // 8, 100))
+    width = max(BLOCK_ENTRIES // min(height, len(X)), height)
+    for top in range(0, len(X), height):
+        for left in range(top if upper else 0, len(Y), width):
+            yield slice(top, top + height), slice(left, left + width)

@@ -166,16 +166,27 @@ def _lowest(scores: Array, width: int) -> tuple[Indices, Array]:
     each = np.arange(m)[:, None]
     # Column j joins group j % groups. The lowest scores lie in the `width` groups with the lowest minima,
     # or among the few columns left over.
-    size = math.isqrt(n // width)
-    if size < 4:
-        best = scores.argpartition(width - 1, axis=1)[:, :width]
+    size = math.isqrt(n // (3 * width))
+    if size < 3:
+        best = _partition(scores, width)
         return best, scores[each, best]
     groups = n // size
     minima = scores[:, : size * groups].reshape(m, size, groups).min(axis=1)
-    members = minima.argpartition(width - 1, axis=1)[:, None, :width] + groups * np.arange(size)[:, None]
+    members = _partition(minima, width)[:, None] + groups * np.arange(size)[:, None]
     members = np.hstack([members.reshape(m, -1), np.broadcast_to(np.arange(size * groups, n), (m, n % size))])
-    best = members[each, scores.take(members + n * each).argpartition(width - 1, axis=1)[:, :width]]
+    best = members[each, _partition(scores.take(members + n * each), width)]
     return best, scores[each, best]
+
+
+def _partition(scores: Array, width: int) -> Indices:
+    if scores.dtype != np.float32:
+        return scores.argpartition(width - 1, axis=1)[:, :width]
+    # A widened float32 has 29 spare bits. With the column in them, `partition` does the job, in a quarter of the time.
+    keys = scores.astype(np.float64)
+    bits = keys.view(np.int64)
+    bits |= np.arange(scores.shape[1])
+    keys.partition(width - 1, axis=1)
+    return bits[:, :width] & (2**29 - 1)
 
 
 def _lowered_norms(A: Array, dtype: Float) -> Array:

@@ -14,6 +14,7 @@ import numpy as np
 from scipy.linalg.lapack import dpocon, dposv
 
 from mlbook._checks import Array
+from mlbook._numerics.blocks import row_blocks
 from mlbook._numerics.centring import centre
 from mlbook._numerics.singular_vectors import decompose
 
@@ -41,11 +42,11 @@ class RidgePath:
 
     def leave_one_out(self) -> tuple[Array, np.ndarray]:
         """Each row's prediction from the other rows, and whether it can be trusted; both (penalties, n)."""
-        squares, floor = (self.U**2).T, self.least_divisor[:, None]
+        floor = self.least_divisor[:, None]
         if self.spans_all:  # 1 − h is then a sum of positive parts, and keeps its digits however small it is.
-            slack, floor = self.lost @ squares, floor * self.lost.max(axis=1, keepdims=True)
+            slack, floor = self.lost @ (self.U**2).T, floor * self.lost.max(axis=1, keepdims=True)
         else:
-            slack = 1 - self.root_kept**2 @ squares
+            slack = 1 - np.hstack([self.root_kept**2 @ (self.U[rows] ** 2).T for rows in row_blocks(*self.U.shape)])
         trusted = slack > floor
         return self.y - self.residuals / np.where(trusted, slack, 1), trusted
 

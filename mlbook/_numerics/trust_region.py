@@ -11,7 +11,7 @@ import numpy as np
 from mlbook._checks import Array
 
 MAX_STEPS = 300
-LEAST_GAIN = 1e-8
+LEAST_GAIN, LARGE_GAIN = 1e-8, 0.3
 LONGEST_STEP = 3.0  # A longer leap tends to land on a plateau.
 DAMPINGS = 1.25 ** np.arange(-120, 2)  # in units of ‖gradient‖ / radius
 
@@ -42,7 +42,9 @@ def climb(attempt: Callable[[Array, float], Point | None], here: Point) -> tuple
             continue
         if there.height - here.height > promised / 2:
             radius = min(2 * radius, LONGEST_STEP)
-        here = there._replace(curvature=_corrected(there.curvature, step, here.gradient - there.gradient))
+        # Near the top, what the steps have shown of the curvature is worth more than a fresh estimate.
+        curvature = there.curvature if there.height - here.height > LARGE_GAIN else here.curvature
+        here = there._replace(curvature=_corrected(curvature, step, here.gradient - there.gradient))
     return here, False
 
 

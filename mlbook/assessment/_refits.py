@@ -8,6 +8,7 @@ import numpy as np
 
 from mlbook._checks import Array, as_training_points, as_training_targets, non_negative, one_of, precision
 from mlbook._estimator import Estimator
+from mlbook._numerics.centring import EPS
 from mlbook._numerics.ridge_path import RidgePath
 from mlbook.assessment._any_model import refit_and_predict
 from mlbook.assessment._folds import Fold
@@ -24,8 +25,12 @@ class Refits:
     def __init__(self, models: list[Any], X: Any, y: np.ndarray, classes: np.ndarray | None = None) -> None:
         self.models, self.X, self.y, self.classes = models, X, y, classes
         self.all_rows = np.arange(len(y))
-        if any(type(model).__module__.startswith("mlbook.") and isinstance(model, Estimator) for model in models):
+        ours = [type(model).__module__.startswith("mlbook.") and isinstance(model, Estimator) for model in models]
+        if any(ours):
             points = as_training_points(X)  # Bad input is an error, and must not pass as a refit that failed.
+            rounding = precision(X, points.shape[1])
+            if all(ours) and rounding.max() == EPS:  # An array tells them all that a frame would, and sooner.
+                self.X = np.ascontiguousarray(points)
 
         # Least squares shares one decomposition among its penalties. A subclass may fit otherwise, so it gets none.
         families: dict[bool, list[int]] = {}
@@ -35,10 +40,8 @@ class Refits:
         self.paths: list[tuple[list[int], RidgePath]] = []
         for intercept, members in families.items():
             penalties = np.array([non_negative(models[k].penalty, "penalty") for k in members])
-            rounding = precision(X, points.shape[1])
-            self.paths.append(
-                (members, RidgePath(points, as_training_targets(y, None), penalties, intercept, rounding))
-            )
+            path = RidgePath(points, as_training_targets(y, None), penalties, intercept, rounding)
+            self.paths.append((members, path))
         self.all_shortcuts = sum(map(len, families.values())) == len(models)
 
     def where_to_run(self, refits: int, executor: Executor | None) -> Executor | None:

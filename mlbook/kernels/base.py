@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlbook._checks import Array, as_points, column_names, one_of, positive, require_columns
+from mlbook._checks import Array, all_finite, as_points, column_names, one_of, positive, require_columns
 from mlbook._numerics.kernel_matrices import matrix, mirrored, upper_triangle
 from mlbook.kernels._parameters import Parameters, int_arguments
 
@@ -141,7 +141,7 @@ class Kernel(Parameters, ABC):
         return K
 
     def _finite(self, values: Array) -> Array:
-        if not (math.isfinite(np.vdot(values, values)) or np.isfinite(values).all()):  # The first test is quicker.
+        if not all_finite(values):
             raise ValueError(f"kernel {self!r} overflows or is undefined on X: rescale X or change its parameters.")
         return values
 

@@ -34,13 +34,14 @@ class Stationary(Standard):
     def _decay(self, r2: Array) -> Array | float:
         """Return −2 · d(log k)/d(r²)."""
 
-    def _r2(self, X: Array, Y: Array) -> Array:
+    def _r2(self, X: Array, Y: Array, times: float = 1.0) -> Array:
+        """Return times · r². Scaling the distances once is quicker than twice."""
         if isinstance(self.length_scale, np.ndarray) and len(self.length_scale) != X.shape[1]:
             raise ValueError(f"length_scale has {len(self.length_scale)} values, but X has {X.shape[1]} column(s).")
-        return self._distances(X, Y, self.length_scale)
+        return self._distances(X, Y, self.length_scale, times)
 
-    def _distances(self, X: Array, Y: Array, scale: Array | float) -> Array:
-        return squared_distances(X, Y, scale)
+    def _distances(self, X: Array, Y: Array, scale: Array | float, times: float = 1.0) -> Array:
+        return squared_distances(X, Y, scale, times)
 
     def _check(self, name: str, value: Any) -> Any:
         if name != "length_scale":
@@ -75,10 +76,10 @@ class RBF(Stationary):
         super().__init__(fixed, variance=variance, length_scale=length_scale)
 
     def evaluate(self, X: Array, Y: Array) -> Array:
-        return self.variance * exp(-0.5 * self._r2(X, Y))
+        return self.variance * exp(self._r2(X, Y, times=-0.5))
 
     def log_evaluate(self, X: Array, Y: Array) -> Array:
-        return np.log(self.variance) - 0.5 * self._r2(X, Y)
+        return np.log(self.variance) + self._r2(X, Y, times=-0.5)
 
     def _decay(self, r2: Array) -> float:
         return 1.0
@@ -110,11 +111,11 @@ class Matern(Stationary):
         super().__init__(fixed, variance=variance, length_scale=length_scale, nu=nu)
 
     def evaluate(self, X: Array, Y: Array) -> Array:
-        s = np.sqrt(2 * self.nu * self._r2(X, Y))
+        s = np.sqrt(self._r2(X, Y, times=2 * self.nu))
         return self.variance * self._p(s) * exp(-s)
 
     def log_evaluate(self, X: Array, Y: Array) -> Array:
-        s = np.sqrt(2 * self.nu * self._r2(X, Y))
+        s = np.sqrt(self._r2(X, Y, times=2 * self.nu))
         return np.log(self.variance * self._p(s)) - s
 
     def _decay(self, r2: Array) -> Array:
@@ -135,7 +136,7 @@ class Matern(Stationary):
         return ["nu", *super()._counts()]
 
 
-class Periodic(Stationary):
+class Periodic(RBF):
     """k(x, x') = variance · exp(−2 · sin²(π(x − x') / period) / length_scale²).
 
     This is the RBF kernel after wrapping x around a circle. With several columns each has its own circle, and the
@@ -159,28 +160,19 @@ class Periodic(Stationary):
     def __init__(
         self, variance: float = 1.0, length_scale: ArrayLike = 1.0, period: float = 1.0, *, fixed: Names = ()
     ) -> None:
-        super().__init__(fixed, variance=variance, length_scale=length_scale, period=period)
-
-    def evaluate(self, X: Array, Y: Array) -> Array:
-        return self.variance * exp(-0.5 * self._r2(X, Y))
-
-    def log_evaluate(self, X: Array, Y: Array) -> Array:
-        return np.log(self.variance) - 0.5 * self._r2(X, Y)
+        Standard.__init__(self, fixed, variance=variance, length_scale=length_scale, period=period)
 
     def derivatives(self, X: Array, Y: Array) -> Derivatives:
         K, slopes = super().derivatives(X, Y)
         return K, slopes if "period" in self.fixed else slopes | {"period": [self._period_slope(X, Y) * K]}
 
-    def _decay(self, r2: Array) -> float:
-        return 1.0
-
     def _circle(self, X: Array) -> Array:
         angles = np.fmod(X, self.period) * (2 * np.pi / self.period)  # fmod is exact, at any offset
         return np.hstack([np.cos(angles), np.sin(angles)])
 
-    def _distances(self, X: Array, Y: Array, scale: Array | float) -> Array:
+    def _distances(self, X: Array, Y: Array, scale: Array | float, times: float = 1.0) -> Array:
         scale = np.tile(scale, 2) if isinstance(scale, np.ndarray) else scale
-        return squared_distances(self._circle(X), self._circle(Y), scale)
+        return squared_distances(self._circle(X), self._circle(Y), scale, times)
 
     def _period_slope(self, X: Array, Y: Array) -> Array:
         # Σ (x − y)·sin(a − b) / length_scale² over the columns, with sin(a − b) = sin a·cos b − cos a·sin b

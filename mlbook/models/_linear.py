@@ -11,7 +11,7 @@ from mlbook._checks import Array, as_weights, finite_scores, non_negative
 def linear_scores(X: Array, coef: Array, intercept: Array | float) -> Array:
     """Return xᵀw + w₀ for each row of X (m, d): shape (m,) for one w, or (m, K) for K of them."""
     with np.errstate(over="ignore", invalid="ignore"):
-        scores = X @ coef.T
+        scores = (coef @ X.T).T  # Stored by class, since numpy is slow along short rows.
         scores += intercept
     return finite_scores(scores)
 

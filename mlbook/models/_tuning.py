@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -10,13 +9,11 @@ import numpy as np
 
 from mlbook._checks import Array
 from mlbook._numerics.centring import EPS
-from mlbook._numerics.gp_cholesky import likelihood_slopes
+from mlbook._numerics.gp_cholesky import cholesky_solve, cholesky_with_noise, likelihood_slopes, log_density
+from mlbook._numerics.kernel_matrices import upper_triangle
 from mlbook._numerics.trust_region import MAX_STEPS, Point, climb
 from mlbook.kernels import Kernel
 from mlbook.models._starts import RUNG, Amplitudes, trial_values
-
-# From a kernel, a noise variance, X and y to the Cholesky factor, the weights and the log marginal likelihood.
-Condition = Callable[[Kernel, float, Array, Array], tuple[Array, Array, float]]
 
 NOISE_FLOOR = 10 * EPS  # times tr K: less noise than this is lost in the rounding of K
 DECISIVE = 10.0  # nats, or odds of 22,000 to 1: what another maximum needs to overrule a start that was chosen
@@ -37,10 +34,10 @@ def slopes(kernel: Kernel, noise: float, X: Array, L: Array, weights: Array, flo
 class Tuning:
     """The search for a maximum. A place is the logs of the kernel's tunable parameters, and then of the noise."""
 
-    def __init__(self, condition: Condition, kernel: Kernel, noise_variance: float, X: Array, y: Array) -> None:
+    def __init__(self, kernel: Kernel, noise_variance: float, X: Array, y: Array) -> None:
         if not y.any():
             raise ValueError("y is all zeros, so its likelihood has no maximum to tune to; use tune=False.")
-        self.condition, self.kernel, self.noise_variance, self.X, self.y = condition, kernel, noise_variance, X, y
+        self.kernel, self.noise_variance, self.X, self.y = kernel, noise_variance, X, y
         self.given = kernel.tunable()
         self.floor = NOISE_FLOOR if noise_variance > 0 else 0.0
         few = X[:: len(X) // 8 + 1]
@@ -74,7 +71,7 @@ class Tuning:
         if not finished:
             warnings.warn(f"Tuning was still climbing after {MAX_STEPS} steps; fit again from kernel_.", stacklevel=5)
         kernel, noise = self._parameters(top.place)
-        return kernel, self._floored(kernel, noise)
+        return kernel, float(noise + self.floor * kernel.evaluate_diagonal(self.X).sum())
 
     def _scan(self, trials: dict[str, list[Any]]) -> tuple[Kernel, float, float]:
         """Try each parameter's values in turn. Return the likeliest kernel, a noise, and their likelihood."""
@@ -87,7 +84,7 @@ class Tuning:
             with suppress(ValueError):
                 trial = values | change
                 kernel = self.amplitudes.balanced(self.kernel.replace(**trial), float(y @ y) / n)
-                weights, likelihood = self.condition(kernel, self._floored(kernel, noise), self.X, y)[1:]
+                weights, likelihood = self._condition(kernel, noise)[1:]
                 factor = float(y @ weights) / n  # Multiplying C by this would raise the likelihood by the gain below.
                 likelihood += n / 2 * (factor - 1 - np.log(factor))
                 if likelihood > height:
@@ -101,7 +98,7 @@ class Tuning:
 
     def _climb(self, kernel: Kernel, noise: float) -> tuple[Point, bool]:
         """First multiply C by its best factor, yᵀC⁻¹y/n, so that the climb does not depend on the units of y."""
-        weights, likelihood = self.condition(kernel, self._floored(kernel, noise), self.X, self.y)[1:]
+        weights, likelihood = self._condition(kernel, noise)[1:]
         factor = float(self.y @ weights) / len(self.y)
         # A fixed variance does not follow the factor, and the given point may then be the better one.
         start = self._attempt(self._place(self.amplitudes.scaled(kernel, factor), factor * noise), likelihood)
@@ -112,13 +109,16 @@ class Tuning:
     def _attempt(self, place: Array, to_beat: float) -> Point | None:
         with suppress(ValueError):  # singular or overflowing there
             kernel, noise = self._parameters(place)
-            L, weights, likelihood = self.condition(kernel, self._floored(kernel, noise), self.X, self.y)
+            L, weights, likelihood = self._condition(kernel, noise)
             if likelihood > to_beat:
                 return Point(place, likelihood, *slopes(kernel, noise, self.X, L, weights, self.floor))
         return None
 
-    def _floored(self, kernel: Kernel, noise: float) -> float:
-        return float(noise + self.floor * kernel.evaluate_diagonal(self.X).sum())
+    def _condition(self, kernel: Kernel, noise: float) -> tuple[Array, Array, float]:
+        K = upper_triangle(kernel.checked, self.X)
+        L = cholesky_with_noise(K, noise + self.floor * K.trace())
+        weights = cholesky_solve(L, self.y)
+        return L, weights, log_density(self.y, L, weights)
 
     def _place(self, kernel: Kernel, noise: float) -> Array:
         return np.log(np.hstack([*kernel.tunable().values(), noise]))

@@ -1,6 +1,5 @@
 """Gaussian-process regression."""
 
-import math
 from typing import Self
 
 import numpy as np
@@ -9,24 +8,11 @@ from numpy.typing import ArrayLike
 from mlbook._checks import Array, as_points, as_training_targets, non_negative, one_of
 from mlbook._estimator import Regressor
 from mlbook._numerics.blocks import row_blocks
-from mlbook._numerics.gp_cholesky import cholesky_with_noise, solve_lower, subtract_gram
+from mlbook._numerics.gp_cholesky import cholesky_solve, cholesky_with_noise, log_density, solve_lower, subtract_gram
 from mlbook._numerics.kernel_matrices import matrix, mirrored, upper_triangle, weighted_sums
 from mlbook.gaussian import Gaussian
 from mlbook.kernels.base import Kernel, KernelLike, as_kernel
 from mlbook.models._tuning import Tuning, slopes
-
-
-def condition(kernel: Kernel, noise_variance: float, X: Array, y: Array) -> tuple[Array, Array, float]:
-    """Return the Cholesky factor L of C = K + σ²I, the weights α = C⁻¹y, and the log marginal likelihood."""
-    K = upper_triangle(kernel.checked, X)
-    L = cholesky_with_noise(K, noise_variance)  # LLᵀ = C
-    z = solve_lower(L, y)  # zᵀz = yᵀC⁻¹y
-    alpha = solve_lower(L, z, transposed=True)
-    log_det = 2 * np.log(L.diagonal()).sum()
-    log_likelihood = -(np.vdot(z, z) + log_det + len(y) * math.log(2 * math.pi)) / 2
-    if not math.isfinite(log_likelihood):
-        raise ValueError("y is so large for this kernel that its likelihood overflows: rescale y.")
-    return L, alpha, float(log_likelihood)
 
 
 class GaussianProcess(Regressor):
@@ -75,13 +61,16 @@ class GaussianProcess(Regressor):
         """Condition on the targets `y` (n,) at the points `X` (n, d), and return the model."""
         kernel, noise_variance = as_kernel(self.kernel), non_negative(self.noise_variance, "noise_variance")
         X = self._fit_points(X).copy()
-        y = as_training_targets(y, len(X)).copy()
+        y = as_training_targets(y, len(X))
         kernel.require_symmetry(X)
-
         if one_of(self.tune, "tune", (False, True)):
-            kernel, noise_variance = Tuning(condition, kernel, noise_variance, X, y).best()
-        self._L, self.weights_, self.log_marginal_likelihood_ = condition(kernel, noise_variance, X, y)
-        self.kernel_, self.noise_variance_, self.X_ = kernel, noise_variance, X
+            kernel, noise_variance = Tuning(kernel, noise_variance, X, y).best()
+
+        K = upper_triangle(kernel.checked, X)  # K is symmetric, so half of it is enough.
+        L = cholesky_with_noise(K, noise_variance)  # LLᵀ = C = K + σ²I
+        alpha = cholesky_solve(L, y)  # α = C⁻¹y
+        self.log_marginal_likelihood_ = log_density(y, L, alpha)
+        self.kernel_, self.noise_variance_, self.X_, self.weights_, self._L = kernel, noise_variance, X, alpha, L
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -91,13 +80,18 @@ class GaussianProcess(Regressor):
 
     def predict_variance(self, X: ArrayLike, noisy: bool = False) -> Array:
         """Return the posterior variance at each point, shape (m,): of f(x), or if `noisy` of a new observation."""
-        X = self._predict_points(X)
-        prior, explained = self.kernel_.diagonal(X), np.empty(len(X))
+        return self.predict_mean_and_variance(X, noisy)[1]
+
+    def predict_mean_and_variance(self, X: ArrayLike, noisy: bool = False) -> tuple[Array, Array]:
+        """Return `predict(X)` and `predict_variance(X, noisy)`, from one evaluation of the kernel."""
+        X, noisy = self._predict_points(X), one_of(noisy, "noisy", (False, True))
+        prior, mean, explained = self.kernel_.diagonal(X), np.empty(len(X)), np.empty(len(X))
         for rows in row_blocks(len(X), len(self.X_), least=768):  # A triangular solve is slow on thin blocks.
             k = matrix(self.kernel_.checked, X[rows], self.X_)
+            mean[rows] = k @ self.weights_
             V = solve_lower(self._L, k.T)
             explained[rows] = np.einsum("ij,ij->j", V, V)  # kC⁻¹kᵀ = VᵀV
-        return _not_negative(prior - explained, prior) + one_of(noisy, "noisy", (False, True)) * self.noise_variance_
+        return mean, _not_negative(prior - explained, prior) + noisy * self.noise_variance_
 
     def prior(self, X: ArrayLike) -> Gaussian:
         """Return N(0, K), the distribution of f at the points `X` (m, d) under `kernel`. It needs no fit."""
