@@ -1,4 +1,4 @@
-"""Where each name of `mlbook.__all__` is defined. `mlbook` imports this when one of them is first used."""
+"""The public names of `mlbook`, which imports this when one of them is first used."""
 
 # ruff: noqa: F401
 from mlbook._estimator import NotFittedError

@@ -31,7 +31,9 @@ def _by_differences(X: Array, Y: Array, scale: Array | float) -> tuple[Array, fl
 
     from scipy.spatial.distance import cdist
 
-    return (cdist(X, Y, "sqeuclidean", w=weights), 1.0) if weights.ndim else (cdist(X, Y, "sqeuclidean"), weights)
+    if weights.ndim:
+        return cdist(X, Y, "sqeuclidean", w=weights), 1.0
+    return cdist(X, Y, "sqeuclidean"), weights.item()
 
 
 def _by_product(X: Array, Y: Array, scale: Array | float) -> Array | None:

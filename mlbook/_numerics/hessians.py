@@ -118,7 +118,7 @@ class Hessian(ABC):
         `guess` is roughly A⁻¹. The step is made as exact as Newton's quadratic model deserves, or as the `tolerance` in
         the scores needs. With no tolerance, it is the best step along `guess(g)`.
         """
-        v, total_change, direction = np.zeros_like(g), 0, guess(g)
+        v, total_change, direction = np.zeros_like(g), np.zeros((len(g), 1)), guess(g)
         slope, enough = np.vdot(g, direction), None
         for _ in range(20 + len(g) * min(self.X.shape) // 12):
             change = direction @ self.X.T

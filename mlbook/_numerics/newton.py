@@ -115,7 +115,7 @@ class Climb:
         return self.rough_solver
 
     def _advance(self, v: Array, move: float, length: float) -> None:
-        """If no score moves by over ½, the curvature hardly doubles and the step ascends. Else halve it till it does."""
+        """Halve v until it ascends. It must, once no score moves by over ½: the curvature then hardly doubles."""
         floor = (self.height or self._objective(self.w, self.z)) * (1 + 4 * EPS) if move > 0.5 else 0
         while True:
             w, z = self.w + length * v, self.z + length * self.change

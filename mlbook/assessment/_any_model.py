@@ -20,7 +20,7 @@ class Model(Protocol):
 
 
 def template_of(model: Model, seed: int, name: str = "model") -> Model:
-    """What each refit copies. A scikit-learn model forgets any earlier fit, and `seed` fills an unset `random_state`."""
+    """What each refit copies. A scikit-learn model forgets its fit, and `seed` fills an unset `random_state`."""
     if isinstance(model, type):
         raise ValueError(f"{name} must be an instance, not a class: write {model.__name__}().")
     if not (hasattr(model, "fit") and hasattr(model, "predict")):

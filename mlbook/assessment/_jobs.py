@@ -5,11 +5,12 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
@@ -81,8 +82,21 @@ def _in_batches(
 
 
 def _run_batch(job: Callable[[Item], Result], batch: list[Item], caller: int) -> list[Result]:
-    with nullcontext() if os.getpid() == caller else threadpool_limits(1):
+    with nullcontext() if os.getpid() == caller else _as_worker():
         return [job(item) for item in batch]
+
+
+@contextmanager
+def _as_worker() -> Iterator[None]:
+    """Use one thread, and keep freed memory for the next refit until the batch ends.
+
+    Dask's workers hand every freed array back to the system, which can triple the cost of a fit. Memory is handed back
+    only from the top of the heap, so holding the last of many blocks leaves the room below it for reuse.
+    """
+    blocks = [np.empty(100_000, dtype=np.uint8) for _ in range(400)]
+    del blocks[:-1]
+    with threadpool_limits(1):
+        yield
 
 
 def _workers(executor: Any) -> int:

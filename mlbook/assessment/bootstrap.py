@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array, Seed, as_rng, count
-from mlbook.assessment._any_model import Model, as_data, template_of, draw_seed
+from mlbook.assessment._any_model import Model, as_data, draw_seed, template_of
 from mlbook.assessment._estimates import Estimate
 from mlbook.assessment._jobs import Failures, run_jobs
 from mlbook.assessment._refits import Refits

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array, Seed, as_rng
-from mlbook.assessment._any_model import Model, as_data, template_of, draw_seed
+from mlbook.assessment._any_model import Model, as_data, draw_seed, template_of
 from mlbook.assessment._estimates import Estimate, standard_error
 from mlbook.assessment._folds import Fold, Folds, as_folds
 from mlbook.assessment._jobs import Failures, run_jobs

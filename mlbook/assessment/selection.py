@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array, Seed, as_labels, as_numbers, as_rng, one_of
-from mlbook.assessment._any_model import Model, as_data, template_of, draw_seed, fitted_copy
+from mlbook.assessment._any_model import Model, as_data, draw_seed, fitted_copy, template_of
 from mlbook.assessment.cross_validation import cross_validate_each
 from mlbook.assessment.losses import Loss
 

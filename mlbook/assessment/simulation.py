@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array, Seed, as_labels, as_numbers, as_rng, as_targets, count, non_negative
-from mlbook.assessment._any_model import Model, as_data, as_rows, template_of, draw_seed, refit_and_predict, take
+from mlbook.assessment._any_model import Model, as_data, as_rows, draw_seed, refit_and_predict, take, template_of
 from mlbook.assessment._estimates import bias_and_variance, standard_error
 from mlbook.assessment._jobs import Failures, run_jobs
 from mlbook.assessment._refits import Refits
@@ -161,7 +161,8 @@ def simulate_optimism(
     """
     rng, repeats = as_rng(rng), count(repeats, "repeats", least=2)
     model, X = template_of(model, draw_seed(rng)), as_rows(X)
-    targets = _draw_targets(draw, rng, 2 * repeats, X.shape[0])
+    # Each is copied, because `draw` may refill one array.
+    targets = np.array([as_labels(_call(draw, rng), X.shape[0], "draw(rng)").copy() for _ in range(2 * repeats)])
     seen, fresh = targets[:repeats], targets[repeats:]
     scoring = choose_scoring(loss, [model], targets)
 
@@ -197,20 +198,6 @@ def _covariance(scoring: Scoring, fitted: np.ndarray, y: np.ndarray) -> float | 
         fitted = fitted > 0.5  # The theorem is about the predicted label, not the score behind it.
     products = np.vdot(fitted - fitted.mean(axis=0), y - y.mean(axis=0))
     return float(2 * products / y.shape[1] / (len(y) - 1))
-
-
-def _draw_targets(
-    draw: Callable[[np.random.Generator], Any], rng: np.random.Generator, sets: int, n: int
-) -> np.ndarray:
-    first = as_labels(_call(draw, rng), n, "draw(rng)")
-    targets = np.zeros((sets, n), dtype=first.dtype)
-    targets[0] = first
-    for k in range(1, sets):
-        y = as_labels(_call(draw, rng), n, "draw(rng)")
-        if y.dtype != targets.dtype:  # Longer labels, say, which must not be cut short.
-            targets = targets.astype(np.result_type(targets, y), copy=False)
-        targets[k] = y
-    return targets
 
 
 def _call(draw: Callable[[np.random.Generator], Any], rng: np.random.Generator) -> Any:

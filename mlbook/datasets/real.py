@@ -34,10 +34,7 @@ class Dataset:
 
 
 def load_longley() -> Dataset:
-    """US employment from 1947 to 1962, against six nearly collinear economic series (16 × 6).
-
-    Returns:
-        A `Dataset`.
+    """Return a `Dataset` of US employment from 1947 to 1962, against six nearly collinear economic series (16 × 6).
 
     Example:
         >>> from mlbook.datasets import load_longley
@@ -50,13 +47,10 @@ def load_longley() -> Dataset:
 
 
 def load_co2() -> Dataset:
-    """Monthly mean CO₂ at Mauna Loa in parts per million, from 1958 to 2001 (521 × 1).
+    """Return a `Dataset` of monthly mean CO₂ at Mauna Loa in parts per million, from 1958 to 2001 (521 × 1).
 
     The feature is year + (month − 1)/12. Each target is the mean of that month's weekly values, and the five months
     with none are left out.
-
-    Returns:
-        A `Dataset`.
 
     Example:
         >>> from mlbook.datasets import load_co2
@@ -69,10 +63,7 @@ def load_co2() -> Dataset:
 
 
 def load_engel() -> Dataset:
-    """Annual spending on food against income, in francs, for Belgian working-class households (235 × 1).
-
-    Returns:
-        A `Dataset`.
+    """Return a `Dataset` of Belgian workers' annual household spending on food against income, in francs (235 × 1).
 
     Example:
         >>> from mlbook.datasets import load_engel
@@ -85,10 +76,7 @@ def load_engel() -> Dataset:
 
 
 def load_stackloss() -> Dataset:
-    """Ammonia lost by a nitric acid plant, in tenths of a percent, against its operating conditions (21 × 3).
-
-    Returns:
-        A `Dataset`.
+    """Return a `Dataset` of the ammonia that a nitric acid plant lost, in 0.1%, against how it was run (21 × 3).
 
     Example:
         >>> from mlbook.datasets import load_stackloss
@@ -101,14 +89,11 @@ def load_stackloss() -> Dataset:
 
 
 def load_anes96() -> Dataset:
-    """Expected vote in the 1996 US election, "Clinton" or "Dole", against survey answers (944 × 9).
+    """Return a `Dataset` of expected US votes in 1996, "Clinton" or "Dole", against survey answers (944 × 9).
 
     `population` is the home town's, in thousands, and `tv_news` is viewings a week. The three `left_right` scales run
     from 1 (liberal) to 7 (conservative), and `party` from 0 (strong Democrat) to 6 (strong Republican).
     `education` (1 to 7) and `income` (1 to 24) are ordered bands.
-
-    Returns:
-        A `Dataset`.
 
     Example:
         >>> from mlbook.datasets import load_anes96
@@ -120,10 +105,7 @@ def load_anes96() -> Dataset:
 
 
 def load_wine() -> Dataset:
-    """The cultivar of an Italian wine, 1, 2 or 3, against its chemical analysis (178 × 13).
-
-    Returns:
-        A `Dataset`.
+    """Return a `Dataset` of the cultivars of Italian wines, 1, 2 or 3, against their chemical analysis (178 × 13).
 
     Example:
         >>> from mlbook.datasets import load_wine
@@ -135,10 +117,7 @@ def load_wine() -> Dataset:
 
 
 def load_breast_cancer() -> Dataset:
-    """The diagnosis of a breast mass, "benign" or "malignant", against measurements of its cell nuclei (569 × 30).
-
-    Returns:
-        A `Dataset`.
+    """Return a `Dataset` of breast masses, "benign" or "malignant", against measurements of their nuclei (569 × 30).
 
     Example:
         >>> from mlbook.datasets import load_breast_cancer

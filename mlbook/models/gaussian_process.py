@@ -11,7 +11,7 @@ from mlbook._numerics.blocks import row_blocks
 from mlbook._numerics.gp_cholesky import cholesky_solve, cholesky_with_noise, log_density, solve_lower, subtract_gram
 from mlbook._numerics.kernel_matrices import matrix, mirrored, upper_triangle, weighted_sums
 from mlbook.gaussian import Gaussian
-from mlbook.kernels.base import Kernel, KernelLike, as_kernel
+from mlbook.kernels.base import KernelLike, as_kernel
 from mlbook.models._tuning import Tuning, slopes
 
 

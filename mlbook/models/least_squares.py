@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from mlbook._checks import Array, as_training_targets, one_of, precision
 from mlbook._estimator import Regressor
 from mlbook._numerics.centring import centre, column_lengths
-from mlbook._numerics.gram_inverse import gram_inverse
+from mlbook._numerics.gram_inverse import GramInverse, gram_inverse
 from mlbook._numerics.refinement import refine
 from mlbook.models._linear import as_penalty, linear_scores, weighted_rows
 
@@ -56,7 +56,6 @@ class LeastSquares(Regressor):
         X, eps = self._fit_points(X), precision(X, self.n_features_in_)
         X, y, s, unit = weighted_rows(X, as_training_targets(y, len(X)), sample_weight)
         penalty = as_penalty(self.penalty, unit)
-        n, d = X.shape
 
         # With S = diag(s), and X and y centred: w = (XᵀSX + λI)⁻¹ XᵀSy, and b = ȳ − x̄ᵀw.
         y_centred, y_mean = centre(y, s) if intercept else (y, np.zeros(()))
@@ -64,19 +63,7 @@ class LeastSquares(Regressor):
         w = inverse.solve(X.T @ (s * y_centred))
         w, r = refine(w, X, y, s, penalty, intercept, inverse)
         self.coef_, self.intercept_ = w, float(y_mean - inverse.mean @ w)
-
-        interpolates = not penalty and inverse.rank + intercept == n
-        rss = 0.0 if interpolates else float(s @ r**2)
-        log_variances = math.log(rss / n) - float(np.log(s).mean()) if rss else -math.inf  # their mean over the rows
-        self.log_likelihood_ = -n / 2 * (math.log(2 * math.pi * math.e) + log_variances)
-        self._fitted = inverse, penalty, intercept, rss, n
-
-        if not penalty and inverse.rank < d:
-            warnings.warn(
-                f"The columns of X are linearly dependent{' with the intercept' * intercept} (rank {inverse.rank} of "
-                f"{d}), so coef_ is the solution of least norm. Drop the redundant columns, or set a penalty.",
-                stacklevel=3,
-            )
+        self._summarise(inverse, penalty, intercept, s, r)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
@@ -106,3 +93,18 @@ class LeastSquares(Regressor):
         # This is n − df_, without the cancellation that a tiny penalty would cause.
         spare = n - intercept - inverse.rank + np.sum((math.sqrt(penalty) * H) ** 2)
         return math.sqrt(rss / spare) * spread if spare else np.full(len(spread), np.inf)
+
+    def _summarise(self, inverse: GramInverse, penalty: float, intercept: bool, s: Array, r: Array) -> None:
+        """Find the likelihood from the residuals r, keep what the standard errors need, and warn of dependence."""
+        n, d = len(r), len(self.coef_)
+        interpolates = not penalty and inverse.rank + intercept == n
+        rss = 0.0 if interpolates else float(s @ r**2)
+        log_variances = math.log(rss / n) - float(np.log(s).mean()) if rss else -math.inf  # their mean over the rows
+        self.log_likelihood_ = -n / 2 * (math.log(2 * math.pi * math.e) + log_variances)
+        self._fitted = inverse, penalty, intercept, rss, n
+        if not penalty and inverse.rank < d:
+            warnings.warn(
+                f"The columns of X are linearly dependent{' with the intercept' * intercept} (rank {inverse.rank} of "
+                f"{d}), so coef_ is the solution of least norm. Drop the redundant columns, or set a penalty.",
+                stacklevel=4,
+            )

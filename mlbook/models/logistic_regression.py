@@ -51,6 +51,7 @@ class LogisticRegression(Classifier):
         ['C' 'B' 'A']
     """
 
+    coef_: Array
     intercept_: float | Array
 
     def __init__(self, penalty: float = 0, intercept: bool = True, solver: str = "newton") -> None:

@@ -1,6 +1,6 @@
 """How a term depends on random names: as a polynomial of some degree, or through functions of linear forms."""
 
-from ..language.terms import MEANS, RANGED, Term
+from ..language.terms import MEANS, RANGED, Term, squared_in
 
 LINEAR = ("add", "transpose", "tr", "sum", "blocks", "given")
 
@@ -31,7 +31,7 @@ class Degrees:
             base = term.parts[0]
             if base.op == "function" and base.value == "abs" and n % 2 == 0:
                 return int(n) * self.of(base.parts[0])
-            is_root = base.op == "function" and base.value == "sqrt" and _is_sum_of_squares(base.parts[0])
+            is_root = base.op == "function" and base.value == "sqrt" and squared_in(base.parts[0]) is not None
             return int(n) // 2 * self.of(base.parts[0]) if is_root and n % 2 == 0 else int(n) * self.of(base)
         for part in term.parts:
             self._note_forms(part)
@@ -46,13 +46,6 @@ class Degrees:
         else:
             for part in term.parts:
                 self._note_forms(part)
-
-
-def _is_sum_of_squares(term: Term) -> bool:
-    product = term.parts[0] if term.op == "tr" else term
-    return (
-        product.op == "matmul" and product.parts[0].op == "transpose" and product.parts[0].parts[0] is product.parts[1]
-    )
 
 
 def is_rough(term: Term) -> bool:

@@ -8,7 +8,7 @@ import sympy
 
 from ..language.declarations import Index, Matrix, Scalar, Vector
 from ..language.names import Names, normalised
-from ..language.terms import Term, show_shape, sizes_in
+from ..language.terms import RANGED, Term, show_shape, sizes_in
 from ..ops import hypotheses_of
 from ..report.sentences import evaluating as say
 from .differences import digits_factor
@@ -49,7 +49,7 @@ def value_at(point: Point, term: Term) -> Any:
                 if digits == DIGITS:
                     continue
                 raise
-            is_rough = any(part.op in ("integral", "series", "limit") for part in term.walk())
+            is_rough = any(part.op in RANGED for part in term.walk())
             sharp = all(ball(x).radius * 10**17 <= size_of(x) or ball(x).radius < 1e-30 for x in entries(value))
             if sharp or is_rough or digits > DIGITS:
                 return as_floats(value)

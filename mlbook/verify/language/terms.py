@@ -210,6 +210,14 @@ def entry_by_entry(function: Callable[..., Term], *terms: Term) -> Term:
     return result
 
 
+def squared_in(term: Term) -> Term | None:
+    """u, if the term is the sum of squares uᵀu or tr(uᵀu)."""
+    product = term.parts[0] if term.op == "tr" else term
+    if product.op == "matmul" and product.parts[0].op == "transpose" and product.parts[0].parts[0] is product.parts[1]:
+        return product.parts[1]
+    return None
+
+
 def sizes_in(*terms: Term) -> list[sympy.Symbol]:
     """The names of sizes, in the order in which they are met."""
     found: dict[sympy.Symbol, None] = {}

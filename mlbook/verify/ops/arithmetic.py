@@ -9,7 +9,19 @@ import numpy as np
 import sympy
 
 from ..evaluator import numbers
-from ..language.terms import ONE, SCALAR, Condition, Shape, Term, apply, entry_by_entry, identity, number, show_shape
+from ..language.terms import (
+    ONE,
+    SCALAR,
+    Condition,
+    Shape,
+    Term,
+    apply,
+    entry_by_entry,
+    identity,
+    number,
+    show_shape,
+    squared_in,
+)
 from ..report.sentences import evaluating
 from ..report.sentences import reading as say
 from .records import Operation, Passed
@@ -74,10 +86,7 @@ def read_arithmetic(place: "Place", node: ast.BinOp) -> Term:
 
 
 def _is_norm(term: Term) -> bool:
-    if term.op != "function" or term.value != "sqrt":
-        return False
-    square = term.parts[0].parts[0] if term.parts[0].op == "tr" else term.parts[0]
-    return square.op == "matmul" and square.parts[0].op == "transpose" and square.parts[0].parts[0] is square.parts[1]
+    return term.op == "function" and term.value == "sqrt" and squared_in(term.parts[0]) is not None
 
 
 def _summands(place: "Place", left: Term, right: Term) -> tuple[Term, Term]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..evaluator import elimination, numbers
 from ..language.declarations import Declaration, Scalar, Vector
 from ..language.optima import Convexity, Minimum
+from ..language.parsing import CLAIMS
 from ..language.terms import ONE, Condition, Goal, Term, apply, new_index, number, show_shape
 from ..report.sentences import order as say
 from ..tex.pieces import Level, Piece
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from ..language.meaning import Place
     from ..tex.typesetting import Typesetter
 
-CLAIMS = ("psd", "convex")
 OPTIMA = ("argmin", "argmax")
 CONVEX_HYPOTHESES = ("positive", "nonnegative", "simplex", "symmetric", "positive_definite", "semidefinite")
 

@@ -9,7 +9,7 @@ from sympy import Expr, ImmutableMatrix
 from ..language.conditions import kinks_on_a_range
 from ..language.declarations import Matrix, Scalar, Vector
 from ..language.names import Names
-from ..language.terms import Term, Undecided
+from ..language.terms import RANGED, Term, Undecided
 from ..report.sentences import proving as say
 from . import calculus
 from .leaves import unknown
@@ -67,7 +67,7 @@ class Entries:
         if term in bound:
             return bound[term]
         shape = _dimensions(term)
-        if term.op in ("sum", "prod", "largest", "derivative", "integral", "series", "limit"):
+        if term.op in ("sum", "prod", "largest", "derivative", *RANGED):
             return self._bind(term, bound)
         if term.op == "variable":
             return self._variable(term)

@@ -40,7 +40,7 @@ def inverse(algebra: Algebra, poly: Poly, size: Expr) -> Poly:
 
 def _known(algebra: Algebra, poly: Poly) -> Poly | None:
     for letter, inverted in _inverted(algebra):
-        if (ratio := _ratio(poly, inverted)) is not None:
+        if (ratio := ratio_of(poly, inverted)) is not None:
             return algebra.normal({(letter,): finite(1 / ratio)})
         has_sums = any(x.kind == "sum" for word in poly for x in word)
         same_size = all(word[0].rows == letter.rows for word in poly if word)
@@ -56,7 +56,8 @@ def _inverted(algebra: Algebra) -> Iterator[tuple[Letter, Poly]]:
             yield letter.T, algebra.transpose(letter.content.parts)
 
 
-def _ratio(poly: Poly, other: Poly) -> Expr | None:
+def ratio_of(poly: Poly, other: Poly) -> Expr | None:
+    """c, if poly = c × other."""
     if poly.keys() != other.keys() or not poly:
         return None
     lead = max(poly, key=order)
@@ -65,7 +66,7 @@ def _ratio(poly: Poly, other: Poly) -> Expr | None:
 
 
 def _new_letter(algebra: Algebra, poly: Poly, size: Expr) -> Poly:
-    symmetric = _ratio(algebra.transpose(poly), poly) == 1
+    symmetric = ratio_of(algebra.transpose(poly), poly) == 1
     letter = Letter(
         "inverse",
         size,
@@ -106,12 +107,12 @@ def pseudoinverse(algebra: Algebra, poly: Poly, shape: tuple[Expr, Expr]) -> Pol
             (letter, algebra.normal(letter.content.parts)),
             (letter.T, algebra.transpose(letter.content.parts)),
         ):
-            if (z.rows, z.columns) == shape and (ratio := _ratio(poly, a)) is not None and ratio.is_nonzero:
+            if (z.rows, z.columns) == shape and (ratio := ratio_of(poly, a)) is not None and ratio.is_nonzero:
                 return algebra.normal({(z,): 1 / ratio})
     letter = Letter(
         "pinv",
         *shape,
-        symmetric=shape[0] == shape[1] and _ratio(algebra.transpose(poly), poly) == 1,
+        symmetric=shape[0] == shape[1] and ratio_of(algebra.transpose(poly), poly) == 1,
         content=Built(poly, lambda mapping: pseudoinverse(algebra, algebra.substitute(poly, mapping), shape)),
         depends=algebra.depends(poly),
     )

@@ -12,7 +12,7 @@ from sympy import Expr
 from ..language.terms import ONE, Undecided
 from ..report.sentences import proving as say
 from .scalars import MAX_MONOMIALS, Reals, expanded, finite
-from .words import Letter, Poly, Rules, Word, added, collected, flipped, order, scalar, value_of
+from .words import Letter, Poly, Rules, Word, added, collected, flipped, order, same_trace, scalar, value_of
 
 Mapping = dict[Letter, Poly]
 
@@ -146,11 +146,11 @@ class Algebra:
         joints = [at for at, letter in enumerate(word) if letter.rows == 1]
         if joints and joints != [0]:
             return value_of(self.normal({word[joints[0] :] + word[: joints[0]]: ONE}))
-        forms = _forms(word)
+        forms = same_trace(word)
         least = min(forms, key=order)
         for form in forms:
             shorter = self.rules.reduce(form)
-            if form not in shorter and all(order(min(_forms(w), key=order)) < order(least) for w in shorter):
+            if form not in shorter and all(order(min(same_trace(w), key=order)) < order(least) for w in shorter):
                 return self.trace(shorter, form[0].rows)
         return self._closed_atom(least)
 
@@ -225,8 +225,3 @@ def is_semidefinite(word: Word) -> bool:
 
 def keyed(poly: Poly) -> Hashable:
     return frozenset(poly.items())
-
-
-def _forms(word: Word) -> list[Word]:
-    turns = range(1 if not word or word[0].rows == 1 else len(word))
-    return [side[at:] + side[:at] for side in (word, flipped(word)) for at in turns]

@@ -62,6 +62,12 @@ def flipped(word: Word) -> Word:
     return tuple(letter.T for letter in reversed(word))
 
 
+def same_trace(word: Word) -> list[Word]:
+    """The word and its transpose, in each of their cyclic orders."""
+    turns = range(1 if not word or word[0].rows == 1 else len(word))
+    return list(dict.fromkeys(side[at:] + side[:at] for side in (word, flipped(word)) for at in turns))
+
+
 def collected(terms: Iterable[tuple[Word, Expr]]) -> Poly:
     parts: dict[Word, list[Expr]] = {}
     for word, coefficient in terms:

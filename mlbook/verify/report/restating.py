@@ -10,12 +10,12 @@ from ..evaluator.evaluation import Evaluation
 from ..evaluator.numbers import Undefined, Value, entries, sure_sign, working_digits
 from ..evaluator.sampling import Point, generic
 from ..language.declarations import Function
-from ..language.terms import LEAVES, MEANS, Term, Undecided
+from ..language.terms import LEAVES, MEANS, RANGED, Term, Undecided
 from ..ops import OPERATIONS
 from .sentences import verdicts as say
 from .statements import BUDGET_SECONDS, Statement
 
-_UNWORKED = ("derivative", "integral", "series", "limit")
+_UNWORKED = ("derivative", *RANGED)
 
 
 def not_worked_out(statement: Statement) -> str | None:

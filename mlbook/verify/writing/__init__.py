@@ -11,7 +11,7 @@ from ..language.declarations import Matrix, Random
 from ..language.meaning import Reader
 from ..language.names import Names
 from ..language.parsing import FormulaError
-from ..language.terms import Term, Undecided
+from ..language.terms import RANGED, Term, Undecided
 from ..prover.all_sizes import Translation
 from ..prover.blocks import block_pairs
 from ..prover.entries import Entries
@@ -20,7 +20,7 @@ from ..prover.normal_form import Algebra
 from .matrices import Writer
 from .phrases import Level, Phrase
 
-UNWORKED = ("derivative", "integral", "series", "limit", "E", "given")
+UNWORKED = ("derivative", *RANGED, "E", "given")
 
 
 def closed_forms(names: Names, formula: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...language.declarations import Matrix, Scalar
 from ...language.names import Names
 from ...language.optima import Convexity, Minimum
-from ...language.terms import Condition, Term, Undecided, apply, new_index, number
+from ...language.terms import RANGED, Condition, Term, Undecided, apply, new_index, number, squared_in
 from ...ops import record_of
 from ...report.sentences import order as say
 from ..blocks import block_pairs
@@ -42,24 +42,16 @@ def _without_false_kinks(term: Term) -> Term:
         if part.op == "power" and parts[1].constant == 2:
             if _is_function(parts[0], "abs"):
                 done[part] = parts[0].parts[0] ** parts[1]
-            elif _is_function(parts[0], "sqrt") and _is_sum_of_squares(parts[0].parts[0]):
+            elif _is_function(parts[0], "sqrt") and squared_in(parts[0].parts[0]):
                 done[part] = parts[0].parts[0]
     return done[term]
-
-
-def _is_sum_of_squares(term: Term) -> Term | None:
-    """u, if the term is tr(uᵀu)."""
-    product = term.parts[0] if term.op == "tr" else term
-    if product.op == "matmul" and product.parts[0].op == "transpose" and product.parts[0].parts[0] is product.parts[1]:
-        return product.parts[1]
-    return None
 
 
 def _convex_domain(term: Term, x: Term) -> Iterator[Term]:
     """The parts whose having a value may be taken for granted: each leaves x a convex set."""
     if x not in term.variables or (_is_function(term, "log") and _is_affine(term.parts[0], x)):
         yield term
-    elif term.op not in ("integral", "series", "limit", "E"):
+    elif term.op not in (*RANGED, "E"):
         yield from (found for part in term.parts for found in _convex_domain(part, x))
 
 
@@ -121,7 +113,7 @@ class Curve(Setting):
             return any(self.has_sign(number(k) * fixed[0]) and self.bends(moving[0], k * side) for k in (1, -1))
         if side < 0:
             return _is_function(term, "log", "sqrt") and self.bends(u, side)
-        if _is_function(term, "sqrt") and (inside := _is_sum_of_squares(u)) is not None:
+        if _is_function(term, "sqrt") and (inside := squared_in(u)) is not None:
             return self._is_size_of_convex(inside)
         exponent = term.parts[1].constant if term.op == "power" else None
         if _is_function(term, "abs") or (exponent is not None and exponent.is_even and exponent > 0):

@@ -7,10 +7,10 @@ import sympy
 from sympy import Expr
 
 from ...language.terms import ONE
-from ..inverses import inverse
+from ..inverses import inverse, ratio_of
 from ..normal_form import keyed
 from ..scalars import vanishes
-from ..words import Letter, Poly, Word, added, flipped, order, scaled, value_of
+from ..words import Letter, Poly, Word, added, flipped, order, same_trace, scaled, value_of
 from .arithmetic import factors
 from .goals import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Goal, Signs, Ways, coefficients, symbols
 from .search import Search
@@ -39,13 +39,8 @@ def new_matrix(rows: Expr, columns: Expr) -> Poly:
 
 def ratio(poly: Poly, other: Poly) -> Signs | None:
     """The signs of c, if poly = c × other and c has a value everywhere."""
-    if not poly or poly.keys() != other.keys():
-        return None
-    lead = max(poly, key=order)
-    c = sympy.factor(poly[lead] / other[lead])
-    if not sympy.denom(c).is_nonzero or not all(vanishes(poly[word] - c * other[word]) for word in poly):
-        return None
-    return Goal(c).signs(c)
+    c = ratio_of(poly, other)
+    return Goal(c).signs(c) if c is not None and sympy.denom(c).is_nonzero else None
 
 
 def is_nonzero(search: Search, poly: Poly) -> bool:
@@ -73,12 +68,6 @@ def _is_semidefinite(search: Search, word: Word) -> bool:
     return word == flipped(word) and (len(word) % 2 == 0 or _is_positive(search, word[len(word) // 2]))
 
 
-def _forms(word: Word) -> list[Word]:
-    """The words with the same trace."""
-    turns = range(1 if word[0].rows == 1 else len(word))
-    return list(dict.fromkeys(side[at:] + side[:at] for side in (word, flipped(word)) for at in turns))
-
-
 def sign_of_trace(search: Search, word: Word) -> Signs | None:
     """tr(AB) ≥ 0 if A and B are semidefinite. It is positive if one is definite and the other is not zero."""
     if (
@@ -89,7 +78,7 @@ def sign_of_trace(search: Search, word: Word) -> Signs | None:
     ):
         return POSITIVE  # a weighted mean of positive numbers
     found = None
-    for form in _forms(word):
+    for form in same_trace(word):
         for cut in range(len(form)):
             first, second = form[:cut], form[cut:]
             if _is_semidefinite(search, first) and _is_semidefinite(search, second):
@@ -105,7 +94,7 @@ def _traces(search: Search, term: Expr) -> Iterator[tuple[Word, Expr]]:
     for factor in sympy.Mul.make_args(term):
         atom = search.algebra.atoms.get(factor)
         if atom is not None and atom.kind == "trace" and not (term / factor).has(factor):
-            yield from ((form, term / factor) for form in _forms(atom.content))
+            yield from ((form, term / factor) for form in same_trace(atom.content))
 
 
 def _pivots(search: Search, goal: Goal) -> list[tuple[Word, Word, Expr]]:
