@@ -102,7 +102,7 @@ class Hessian(ABC):
         (n, d), each = self.X.shape, self.diagonals()
         b, k = each.mean(axis=0), len(each)
         to_zero_sum = np.eye(k) - 1 / k if k > 1 else np.eye(1)
-        if not diagonal and d <= min(n, 100 * k):
+        if not diagonal and d <= min(n, 400 * k):
             F = factor(blocks_of(self.X, np.sqrt(b)), np.sqrt(2 * self.penalties))
             if F.condition() < CURABLE:
                 return lambda g: to_zero_sum @ g @ F.W @ F.W.T
@@ -112,11 +112,11 @@ class Hessian(ABC):
         scales[scales == 0] = 1
         return lambda g: to_zero_sum @ g / scales
 
-    def conjugate_gradients(self, g: Array, guess: Solver, tolerance: float | None) -> tuple[Array, Array] | None:
+    def conjugate_gradients(self, g: Array, guess: Solver, negligible: float) -> tuple[Array, Array] | None:
         """Return v ≈ A⁻¹g and its change in the scores, or None if that takes about as long as factoring A would.
 
-        `guess` is roughly A⁻¹. The step is made as exact as Newton's quadratic model deserves, or as the `tolerance` in
-        the scores needs. With no tolerance, it is the best step along `guess(g)`.
+        `guess` is roughly A⁻¹. The longer the step, the less exact it need be, since Newton's quadratic model is then
+        rough too. It is also enough that what is left of g is no longer than `negligible`.
         """
         v, total_change, direction = np.zeros_like(g), np.zeros((len(g), 1)), guess(g)
         slope, enough = np.vdot(g, direction), None
@@ -128,11 +128,10 @@ class Hessian(ABC):
             rate = slope / bend
             v, total_change, g = v + rate * direction, total_change + rate * change, g - rate * bent
             if enough is None:
-                move = max(abs(total_change).max(), 1e-100)
-                enough = slope * min(max(move, tolerance / move) / 10, 0.2) ** 2 if tolerance else np.inf
+                enough = slope * np.clip(abs(total_change).max() / 10, 1e-4, 0.2) ** 2
             uphill = guess(g)
             slope, last_slope = np.vdot(g, uphill), slope
-            if slope <= enough:
+            if slope <= enough or np.linalg.norm(g) <= negligible:
                 return v, total_change
             direction = uphill + slope / last_slope * direction
         return None

@@ -57,7 +57,7 @@ class Climb:
         # Without a factored Hessian, the fit must keep X for its standard errors. That is no saving if X is very tall.
         self.avoid_factoring = penalty > 0 and k * d > MANY_WEIGHTS and n < 50 * k * k * d
         self.large = self.avoid_factoring or k * n * d > LARGE
-        self.radius = column_lengths(X.T).max() if self.avoid_factoring else np.inf
+        self.radius = (column_lengths(X.T).max() or 1) if self.avoid_factoring else np.inf
         self.factored: Inverse | None = None  # the latest Hessian to be factored
         self._begin(np.zeros((k, d)), sample=k * n >= 30_000 and n >= 100 * k * d and not ascending)
 
@@ -65,13 +65,14 @@ class Climb:
         """Return the Newton step, −hessian⁻¹ · gradient. On large data it is rough while the top is still far."""
         self.hessian: Hessian | Inverse = hessian
         self.gradient = gradient
-        if self.avoid_factoring and self.last_move < 1e-3 and self._is_negligible(gradient, hessian):
+        negligible = self._negligible(hessian) if self.avoid_factoring and self.last_move < 0.5 else 0
+        if self.last_move < 1e-3 and np.linalg.norm(gradient) < negligible:
             self.finished = True
             return np.zeros_like(gradient)
-        near_top = self.last_move < (TOLERANCE if self.avoid_factoring else 5e-4)
+        near_top = self.last_move == 0 if self.avoid_factoring else self.last_move < 5e-4
         if self.ascending or (self.large and not near_top):
-            guess = self._guess(hessian)
-            if found := hessian.conjugate_gradients(gradient, guess, None if self.ascending else TOLERANCE):
+            enough = np.inf if self.ascending else negligible / 2  # The first conjugate step is steepest ascent.
+            if found := hessian.conjugate_gradients(gradient, self._guess(hessian), enough):
                 v, self.change = found
                 return v
         self.hessian, self.factored, self.ascending = hessian.inverse, hessian.inverse, False
@@ -110,7 +111,7 @@ class Climb:
         """Return roughly hessian⁻¹. With many weights, that is worth renewing after each long move."""
         if self.factored:
             return self.factored.solve
-        if not self.w.any() or (self.avoid_factoring and 1 < self.last_move < np.inf):
+        if not self.w.any() or (self.avoid_factoring and 5 < self.last_move < np.inf):
             self.rough_solver = hessian.rough_solver(diagonal=self.ascending)
         return self.rough_solver
 
@@ -139,10 +140,13 @@ class Climb:
         if self.unproved and (not self._clearly_at_maximum() if self.finished else self.newton_steps == PATIENCE):
             self._require_maximum()
 
-    def _is_negligible(self, gradient: Array, hessian: Hessian) -> bool:
-        """No direction curves much less than the penalty or an intercept, which bounds the error in the scores."""
+    def _negligible(self, hessian: Hessian) -> float:
+        """Return the length of a gradient that leaves the scores right to 1e-5, and nearly always to far more.
+
+        No direction curves much less than the penalty or an intercept does.
+        """
         least_curvature = min(2 * self.penalties[-1], hessian.diagonals().sum(axis=1).min())
-        return bool(np.linalg.norm(gradient) * self.radius <= 1e-5 * least_curvature)
+        return 1e-5 * least_curvature / self.radius
 
     def _clearly_at_maximum(self) -> bool:
         """Whether rounding cannot have faked the convergence, which spares the slower test."""

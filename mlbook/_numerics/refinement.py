@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from mlbook._checks import Array
-from mlbook._numerics.blocks import row_blocks
 from mlbook._numerics.centring import centre
 from mlbook._numerics.gram_inverse import GramInverse
 
@@ -77,8 +76,7 @@ class _SplitResidual:
 
     def __init__(self, X: Array, y: Array, s: Array, means: Array | None) -> None:
         table = np.empty((len(X), X.shape[1] + 1), order="F")  # The work below goes column by column.
-        for rows in row_blocks(len(X), 4 * X.shape[1]):
-            table[rows, :-1], table[rows, -1] = X[rows], y[rows]
+        table[:, :-1], table[:, -1] = X, y
         self.bits = (51 - max(table.shape).bit_length()) // 2
         self.s, self.centred = s, means is not None
         shift = np.zeros(table.shape[1]) if means is None else means

@@ -104,12 +104,13 @@ def cross_validate_each(
     refits, failures = Refits(models, X, y, scoring.classes), Failures(len(folds), "folds")
 
     if refits.all_shortcuts and folds.leave_one_out:
-        predictions, rows, numbers = list(refits.leave_one_out(folds.rows, executor)), folds.rows, np.arange(len(folds))
+        rows, numbers = folds.rows, np.arange(len(folds))
+        predictions: Any = refits.leave_one_out(rows, executor)
+        costs = scoring.cost(y[rows], predictions).reshape(predictions.shape)
     else:
         executor = refits.where_to_run(len(folds), executor)
         predictions, rows, numbers = held_out_predictions(refits.held_out, folds, failures, executor)
-    held_out_y = y[rows]
-    costs = np.array([scoring.cost(held_out_y, each) for each in predictions])
+        costs = np.array([scoring.cost(y[rows], each) for each in predictions])
     errors, stderrs, fold_errors = summarise_folds(costs, rows, numbers)
 
     failures.warn(stacklevel=3)

@@ -125,3 +125,10 @@ def test_a_grid_of_penalties_equals_refitting(name, folds):
     fast, slow = (select_model([kind(*pair) for pair in settings], X, y, folds) for kind in (LeastSquares, Refitted))
     assert fast.errors == pytest.approx(slow.errors, rel=1e-6)
     assert fast.stderrs == pytest.approx(slow.stderrs, rel=1e-6)
+
+
+@pytest.mark.parametrize("models", [1, 2])
+def test_one_fold_of_one_row(models):
+    X, y = np.random.default_rng(0).normal(size=(2, 12))
+    choice = select_model([LeastSquares()] * models, X, y, [(range(11), [11])])
+    assert choice.errors == pytest.approx([(np.polyval(np.polyfit(X[:11], y[:11], 1), X[11]) - y[11]) ** 2] * models)

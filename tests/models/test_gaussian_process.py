@@ -39,6 +39,7 @@ def test_everything_matches_scikit_learn(n, d):
     assert_allclose(ours.posterior(new).cov, noisy_cov - 0.1 * np.eye(600), atol=1e-10)
     assert_allclose(ours.predict_variance(new, noisy=True), noisy_cov.diagonal())
     assert_allclose(ours.predict_variance(new), noisy_cov.diagonal() - 0.1)
+    assert_allclose(ours.predict_mean_and_variance(new, noisy=True), [mean, noisy_cov.diagonal()], atol=1e-10)
     assert_allclose(ours.log_marginal_likelihood_, likelihood)
     assert_allclose(ours.log_marginal_likelihood_gradient(), gradient, atol=1e-8)
 

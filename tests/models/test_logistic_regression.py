@@ -292,3 +292,25 @@ def test_a_weight_counts_as_repeated_rows(K, penalty):
     repeated = LogisticRegression(penalty).fit(X.repeat(s, axis=0), y.repeat(s))
     for name in ("classes_", "coef_", "intercept_", "stderr_", "log_likelihood_"):
         assert_allclose(getattr(model, name), getattr(repeated, name), rtol=1e-8)
+
+
+@pytest.mark.parametrize(("penalty", "rare"), [(1000, 1), (0.1, 0)])
+def test_many_weights_reach_the_maximum_and_sum_to_zero(penalty, rare):
+    X, y = several(3000, 60, 4)
+    X *= np.logspace(0, -2, 60)
+    y[:rare] = 4
+    model = LogisticRegression(penalty).fit(X, y)
+    oracle = linear_model.LogisticRegression(C=0.5 / penalty, solver="newton-cholesky", tol=1e-13).fit(X, y)
+    assert_allclose(model.predict_log_proba(X), oracle.predict_log_proba(X), atol=1e-5)
+    assert_allclose(model.decision_function(X).sum(axis=1), 0, atol=1e-10)
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 30])
+def test_weights_too_many_for_a_hessian_are_fitted_without_one(unit, monkeypatch):
+    monkeypatch.setattr("mlbook._numerics.blocks.MAX_SIDE", 100)
+    X, y = several(2000, 60, 6)
+    model = LogisticRegression(0.5).fit(unit * X, y)
+    gradient = (np.eye(6)[y] - model.predict_proba(unit * X)).T @ (unit * X) - model.coef_
+    assert_allclose(gradient, 0, atol=1e-5)
+    with pytest.raises(ValueError, match="The Hessian would be"):
+        _ = model.stderr_

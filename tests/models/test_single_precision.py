@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from mlbook import BayesClassifier, BestSubset, Gaussian, LeastSquares, LogisticRegression
+from mlbook import BayesClassifier, BestSubset, Gaussian, LeastSquares, LogisticRegression, cross_validate
 
 
 @pytest.fixture(params=["plain", "many rows", "offset", "mixed units", "frame"])
@@ -56,3 +56,11 @@ def test_independent_columns_keep_their_rank(data):
     single = np.asarray(single, dtype=np.float32)[:, :4]
     assert_allclose(LeastSquares().fit(single, y).coef_, LeastSquares().fit(X[:, :4], y).coef_, rtol=1e-3)
     assert LogisticRegression().fit(single, y > 0).score(single, y > 0) > 0.6
+
+
+def test_refits_to_a_frame_keep_its_precision():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(60, 2)), np.arange(60) % 2
+    frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "sum": np.float32(X.sum(axis=1))})
+    with pytest.raises(ValueError, match="Column 2 of X is constant or a combination"):
+        cross_validate(LogisticRegression(), frame, y)
