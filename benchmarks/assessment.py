@@ -165,7 +165,6 @@ def _splitters_losses_and_frames(n: int, d: int) -> Iterator[Case]:
             f"cross_validate, naive Bayes, {library.__name__} frame, {n:,}×{d}",
             lambda frame=frame: cross_validate(BayesClassifier("diagonal"), frame, labels, folds).fold_errors,
             {"cross_val_score": lambda frame=frame: 1 - cross_val_score(peer, frame, labels, cv=folds)},
-            limit="picking each fold's rows from the frame, and reading its columns' types",
         )
 
 

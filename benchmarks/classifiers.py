@@ -23,11 +23,11 @@ LEVEL = 1  # the target where the work is one matrix product, or the peer's loop
 
 # What holds a row down, by a pattern for the start of its name.
 LIMITS = {
-    "LogisticRegression.fit .*ill-conditioned": "two Hessians, each formed twice to keep its digits",
+    "LogisticRegression.fit .*ill-conditioned": "each Hessian is formed twice, to keep its digits",
     "LogisticRegression.fit (2,000×200|100×2,000)": "both take conjugate-gradient steps, each two passes over X",
     "LogisticRegression.fit (30|iris)": "numpy's cost per call, in each Newton step",
     "LogisticRegression.fit .*classes": "a softmax of every row at each step, which the peer also needs",
-    "LogisticRegression.fit": "passes over X for the gradients, and a Hessian that confirms the maximum",
+    "LogisticRegression.fit": "a centred copy of X, passes over it for each step, and a Hessian that confirms the top",
     "LogisticRegression.predict_proba": "one matrix product, for both",
     "BayesClassifier.fit .*100 classes": "numpy's cost per call, for each class of 100 rows",
     "BayesClassifier.fit full": "the Gram matrices, which the peer also forms, and centring",

@@ -28,7 +28,7 @@ from mlbook.kernels.base import KernelLike
 
 NOISE = 0.1
 ENTRYWISE = "exact distances and numpy's exp, which the peer also pays for, take most of the time"
-SOLVES = "a tie on the triangular solve; `predict` and `predict_variance` also each build the kernel matrix"
+SOLVES = "a tie on the triangular solve, which is one BLAS call for both"
 STEPS = "at this size each step is a few dozen small numpy calls, and the data's own scales are tried too"
 
 
