@@ -5,6 +5,7 @@ A step is measured by how far it moves the scores, which does not depend on the 
 
 On large data a Hessian costs many gradients. So the climb starts on a sample of the rows, and its steps are solved by
 conjugate gradients, which only multiply by the Hessian. It is factored where they are slow, and to confirm the top.
+With many weights and a penalty, a negligible gradient confirms the top instead.
 """
 
 from typing import NamedTuple
@@ -18,7 +19,13 @@ from mlbook._numerics.hessians import Hessian, Inverse, Solver
 from mlbook._numerics.separation import require_maximum
 from mlbook._numerics.softmax import log_likelihood
 
-TOLERANCE = 1e-7  # The climb ends with a step that moves no score by this. They are then right to about its square.
+# Moves in the scores. The climb ends with an exact step under TOLERANCE, which leaves an error of about its square.
+TOLERANCE = 1e-7
+NEAR = 5e-4  # After a move under this, the next is likely to end the climb.
+NOISY, VERY_NOISY = 1e-3, 1e-2  # Moves that stop shrinking below the first, or for long below the second, are rounding.
+SAFE = 0.5  # Within this the curvature hardly doubles, so a step is sure to ascend.
+LONG = 5  # After this, an earlier Hessian is a poor guide.
+
 LARGE = 40_000  # entries of X times scores, above which a Hessian costs several gradients
 MANY_WEIGHTS = 150  # Above this, it costs more than a whole climb without one.
 PATIENCE = 15  # steps, after which separation is suspected: it keeps some scores moving for ever
@@ -33,8 +40,16 @@ class Rows(NamedTuple):
     s: Array
 
 
+class Step(NamedTuple):
+    """A step v in the weights, its `change` in the scores, and whether it is `exact` enough to end the climb."""
+
+    v: Array
+    change: Array
+    exact: bool
+
+
 class Climb:
-    """The state of Newton's method. `step` raises a ValueError if there is no maximum to find.
+    """The state of Newton's method. `take` raises a ValueError if there is no maximum to find.
 
     Args:
         rows: The data as given. With an intercept, the attribute `rows` holds (1, x − `origin`) in place of x.
@@ -61,92 +76,92 @@ class Climb:
         self.factored: Inverse | None = None  # the latest Hessian to be factored
         self._begin(np.zeros((k, d)), sample=k * n >= 30_000 and n >= 100 * k * d and not ascending)
 
-    def solve(self, hessian: Hessian, gradient: Array) -> Array:
-        """Return the Newton step, −hessian⁻¹ · gradient. On large data it is rough while the top is still far."""
-        self.hessian: Hessian | Inverse = hessian
+    def solve(self, hessian: Hessian, gradient: Array) -> Step:
+        """Return the Newton step, (−hessian)⁻¹ · gradient. On large data it is rough while the top is still far."""
+        self.hessian: Hessian | Inverse = hessian  # Once it is factored, the inverse alone is kept.
         self.gradient = gradient
-        negligible = self._negligible(hessian) if self.avoid_factoring and self.last_move < 0.5 else 0
-        if self.last_move < 1e-3 and np.linalg.norm(gradient) < negligible:
-            self.finished = True
-            return np.zeros_like(gradient)
-        near_top = self.last_move == 0 if self.avoid_factoring else self.last_move < 5e-4
-        if self.ascending or (self.large and not near_top):
+        negligible = self._negligible(hessian) if self.avoid_factoring and self.last_move < SAFE else 0
+        if self.last_move < NOISY and np.linalg.norm(gradient) < negligible:
+            return Step(np.zeros_like(self.w), np.zeros_like(self.z), exact=True)
+        must_confirm = self.stalled or (self.last_move < NEAR and not self.avoid_factoring)
+        if self.ascending or (self.large and not must_confirm):
             enough = np.inf if self.ascending else negligible / 2  # The first conjugate step is steepest ascent.
             if found := hessian.conjugate_gradients(gradient, self._guess(hessian), enough):
-                v, self.change = found
-                return v
+                return Step(*found, exact=False)
         self.hessian, self.factored, self.ascending = hessian.inverse, hessian.inverse, False
         with np.errstate(over="ignore", invalid="ignore"):
             v = hessian.inverse.solve(gradient)
-            self.change = v @ hessian.X.T
-        return v
+            return Step(v, v @ hessian.X.T, exact=True)
 
-    def step(self, v: Array) -> None:
-        """Take as much of the step v as is sure to ascend, and decide whether the climb has finished."""
-        if self.finished:
-            return
+    def take(self, step: Step) -> None:
+        """Take as much of the step as is sure to ascend, and decide whether the climb has finished."""
         self.steps += 1
-        move = _reach(self.z, self.change)
+        move = _reach(self.z, step.change)
         if move < 1e100:
             # Steepest ascent stops short of the top of each line, which avoids a slow zigzag.
-            self._advance(v, move, length=0.9 if self.ascending else 1.0)
+            self._advance(step, move, length=0.9 if self.ascending else 1.0)
         if self.ascending:
             self.ascending = move > TOLERANCE and self.steps < MAX_ASCENT_STEPS
         elif self.rows is self.all_rows:
-            self._judge(v, move)
-        elif move < 0.5 or self.steps == MAX_SAMPLE_STEPS:
-            inverse = self._inverse()
-            usable = move < 1 and abs(self.z).max() < 30 and inverse.factor.condition() < CURABLE
-            self.factored = inverse if usable else None
-            self._begin(self.w * usable, sample=False)
+            self._judge(step, move)
+        elif move < SAFE or self.steps == MAX_SAMPLE_STEPS:
+            self._leave_sample(move)
+
+    def _leave_sample(self, move: float) -> None:
+        """Start on all the rows from the sample's top, unless it looks separated or its columns look dependent."""
+        inverse = self._inverse()
+        usable = move < 1 and abs(self.z).max() < 30 and inverse.factor.condition() < CURABLE
+        self.factored = inverse if usable else None
+        self._begin(self.w if usable else np.zeros_like(self.w), sample=False)
 
     def _begin(self, w: Array, sample: bool) -> None:
         X, y, s = self.all_rows
         self.rows = Rows(X[::8].copy("K"), y[:, ::8].copy(), 8 * s[::8]) if sample else self.all_rows
         self.w, self.z = w, w @ self.rows.X.T
         self.height = None if w.any() else -self.rows.s.sum() * np.log(max(len(w), 2))  # the objective, if it is known
-        self.newton_steps, self.last_move = 0, np.inf
+        self.newton_steps, self.last_move, self.stalled = 0, np.inf, False
 
     def _guess(self, hessian: Hessian) -> Solver:
-        """Return roughly hessian⁻¹. With many weights, that is worth renewing after each long move."""
+        """Return roughly (−hessian)⁻¹. With many weights, that is worth renewing after each long move."""
         if self.factored:
             return self.factored.solve
-        if not self.w.any() or (self.avoid_factoring and 5 < self.last_move < np.inf):
+        if not self.w.any() or (self.avoid_factoring and LONG < self.last_move < np.inf):
             self.rough_solver = hessian.rough_solver(diagonal=self.ascending)
         return self.rough_solver
 
-    def _advance(self, v: Array, move: float, length: float) -> None:
-        """Halve v until it ascends. It must, once no score moves by over ½: the curvature then hardly doubles."""
-        floor = (self.height or self._objective(self.w, self.z)) * (1 + 4 * EPS) if move > 0.5 else 0
+    def _advance(self, step: Step, move: float, length: float) -> None:
+        """Halve the step until it ascends, or is so short that it must."""
+        before = self._objective(self.w, self.z) if self.height is None and move > SAFE else self.height
         while True:
-            w, z = self.w + length * v, self.z + length * self.change
-            self.height = self._objective(w, z) if length * move > 0.5 else None
-            if self.height is None or self.height >= floor:
+            w, z = self.w + length * step.v, self.z + length * step.change
+            height = self._objective(w, z) if length * move > SAFE else None
+            if height is None or before is None or height >= before * (1 + 4 * EPS):
                 break
             length /= 2
-        self.w, self.z = w, z
+        self.w, self.z, self.height = w, z, height
 
     def _objective(self, w: Array, z: Array) -> float:
         return log_likelihood(z, self.rows.y, self.rows.s) - float(np.vdot(self.penalties * w, w))
 
-    def _judge(self, v: Array, move: float) -> None:
+    def _judge(self, step: Step, move: float) -> None:
         self.newton_steps += 1
         if not move < 1e100 or self.newton_steps > MAX_STEPS:
             self._require_maximum()
             raise ValueError("X and y are so near separation that rounding hides the maximum; use a larger penalty.")
-        at_rounding = self.last_move <= move < 1e-3 and np.vdot(v, self.gradient) < 1e-8
-        self.finished = isinstance(self.hessian, Inverse) and (move < TOLERANCE or bool(at_rounding))
-        self.last_move = 0 if at_rounding else move  # Only a factored Hessian can confirm a stall.
+        noise = NOISY if self.newton_steps < 100 else VERY_NOISY
+        stuck = (self.stalled or move >= self.last_move) and move < noise and np.vdot(step.v, self.gradient) < 1e-8
+        self.finished = step.exact and (move < TOLERANCE or bool(stuck))
+        self.last_move, self.stalled = move, bool(stuck)
         if self.unproved and (not self._clearly_at_maximum() if self.finished else self.newton_steps == PATIENCE):
             self._require_maximum()
 
     def _negligible(self, hessian: Hessian) -> float:
-        """Return the length of a gradient that leaves the scores right to 1e-5, and nearly always to far more.
+        """Return the length of a gradient that leaves the scores right to 1e-5, and the weights to a relative 1e-6.
 
         No direction curves much less than the penalty or an intercept does.
         """
         least_curvature = min(2 * self.penalties[-1], hessian.diagonals().sum(axis=1).min())
-        return 1e-5 * least_curvature / self.radius
+        return least_curvature * min(1e-5 / self.radius, 1e-6 * np.linalg.norm(self.w[:, self.penalties > 0]))
 
     def _clearly_at_maximum(self) -> bool:
         """Whether rounding cannot have faked the convergence, which spares the slower test."""

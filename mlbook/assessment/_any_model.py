@@ -19,14 +19,14 @@ class Model(Protocol):
     def predict(self, X: Any, /) -> Any: ...
 
 
-def template_of(model: Model, seed: int, name: str = "model") -> Model:
-    """What each refit copies. A scikit-learn model forgets its fit, and `seed` fills an unset `random_state`."""
+def blank_copy(model: Model, seed: int, name: str = "model") -> Model:
+    """A copy to refit from. A scikit-learn model forgets any earlier fit, and `seed` fills an unset `random_state`."""
     if isinstance(model, type):
         raise ValueError(f"{name} must be an instance, not a class: write {model.__name__}().")
     if not (hasattr(model, "fit") and hasattr(model, "predict")):
         raise ValueError(f"{name} must have the methods fit(X, y) and predict(X), but it is a {type(model).__name__}.")
     if not hasattr(model, "__sklearn_clone__"):
-        return model
+        return copy.deepcopy(model)
     blank = model.__sklearn_clone__()
     unset = [key for key, value in blank.get_params().items() if key.endswith("random_state") and value is None]
     return blank.set_params(**dict.fromkeys(unset, seed))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array, Seed, as_rng, count
-from mlbook.assessment._any_model import Model, as_data, draw_seed, template_of
+from mlbook.assessment._any_model import Model, as_data, blank_copy, draw_seed
 from mlbook.assessment._estimates import Estimate
 from mlbook.assessment._jobs import Failures, run_jobs
 from mlbook.assessment._refits import Refits
@@ -75,7 +75,7 @@ def bootstrap_error(
         training error 8.5, estimated test error 13.6
     """
     rng, resamples = as_rng(rng), count(resamples, "resamples")
-    model = template_of(model, draw_seed(rng))
+    model = blank_copy(model, draw_seed(rng))
     X, y = as_data(X, y)
     scoring = choose_scoring(loss, [model], y)
     refits = Refits([model], X, y, scoring.classes)

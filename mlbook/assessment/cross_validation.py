@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array, Seed, as_rng
-from mlbook.assessment._any_model import Model, as_data, draw_seed, template_of
+from mlbook.assessment._any_model import Model, as_data, blank_copy, draw_seed
 from mlbook.assessment._estimates import Estimate, standard_error
 from mlbook.assessment._folds import Fold, Folds, as_folds
 from mlbook.assessment._jobs import Failures, run_jobs
@@ -86,7 +86,7 @@ def cross_validate(
         squared error 1.64 ± 0.65
     """
     rng = as_rng(rng)
-    return cross_validate_each([template_of(model, draw_seed(rng))], *as_data(X, y), folds, loss, rng, executor)[0]
+    return cross_validate_each([blank_copy(model, draw_seed(rng))], *as_data(X, y), folds, loss, rng, executor)[0]
 
 
 def cross_validate_each(

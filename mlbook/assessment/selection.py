@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array, Seed, as_labels, as_numbers, as_rng, one_of
-from mlbook.assessment._any_model import Model, as_data, draw_seed, fitted_copy, template_of
+from mlbook.assessment._any_model import Model, as_data, blank_copy, draw_seed, fitted_copy
 from mlbook.assessment.cross_validation import cross_validate_each
 from mlbook.assessment.losses import Loss
 
@@ -71,17 +71,17 @@ def select_model(
         raise ValueError(f"models must be a list of models, simplest first, not a {type(models).__name__}.")
     rng = as_rng(rng)
     seed = draw_seed(rng)
-    templates = [template_of(model, seed, "each of models") for model in models]
-    if not templates:
+    blanks = [blank_copy(model, seed, "each of models") for model in models]
+    if not blanks:
         raise ValueError("models is empty.")
     X, y = as_data(X, y)
-    results = cross_validate_each(templates, X, y, folds, loss, rng, executor)
+    results = cross_validate_each(blanks, X, y, folds, loss, rng, executor)
     errors, stderrs = np.array([(result.error, result.stderr) for result in results]).T
     finite = np.flatnonzero(np.isfinite(errors))
     if len(finite) == 0:
         raise ValueError(f"Every candidate has an infinite {results[0].loss} loss, so none can be chosen.")
     index = int(errors.argmin() if rule == "minimum" else finite[one_standard_error(errors[finite], stderrs[finite])])
-    model = fitted_copy(templates[index], X, y, np.arange(len(y)))
+    model = fitted_copy(blanks[index], X, y, np.arange(len(y)))
     return Selection(model, index, errors, stderrs, results[0].loss, results[0].failed)
 
 

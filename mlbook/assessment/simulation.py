@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlbook._checks import Array, Seed, as_labels, as_numbers, as_rng, as_targets, count, non_negative
-from mlbook.assessment._any_model import Model, as_data, as_rows, draw_seed, refit_and_predict, take, template_of
+from mlbook.assessment._any_model import Model, as_data, as_rows, blank_copy, draw_seed, refit_and_predict, take
 from mlbook.assessment._estimates import bias_and_variance, standard_error
 from mlbook.assessment._jobs import Failures, run_jobs
 from mlbook.assessment._refits import Refits
@@ -81,7 +81,7 @@ def simulate_bias_variance(
     """
     rng, repeats = as_rng(rng), count(repeats, "repeats", least=2)
     noise = non_negative(noise_variance, "noise_variance")
-    model, X_test = template_of(model, draw_seed(rng)), as_rows(X_test, "X_test")
+    model, X_test = blank_copy(model, draw_seed(rng)), as_rows(X_test, "X_test")
     truth = as_targets(truth(X_test) if callable(truth) else truth, X_test.shape[0], "truth")
     training_sets = (_training_set(draw, rng) for _ in range(repeats))
     fits, made = _fit_each(partial(_fit_to_set, model, X_test), training_sets, repeats, executor)
@@ -160,7 +160,7 @@ def simulate_optimism(
         0.2 0.2
     """
     rng, repeats = as_rng(rng), count(repeats, "repeats", least=2)
-    model, X = template_of(model, draw_seed(rng)), as_rows(X)
+    model, X = blank_copy(model, draw_seed(rng)), as_rows(X)
     # Each is copied, because `draw` may refill one array.
     targets = np.array([as_labels(_call(draw, rng), X.shape[0], "draw(rng)").copy() for _ in range(2 * repeats)])
     seen, fresh = targets[:repeats], targets[repeats:]

@@ -60,7 +60,7 @@ class LeastSquares(Regressor):
         # With S = diag(s), and X and y centred: w = (XᵀSX + λI)⁻¹ XᵀSy, and b = ȳ − x̄ᵀw.
         y_centred, y_mean = centre(y, s) if intercept else (y, np.zeros(()))
         inverse = gram_inverse(X, penalty, intercept, eps, None if sample_weight is None else s)
-        w = inverse.solve(X.T @ (s * y_centred))
+        w = inverse.solve(X.T @ (s * y_centred))  # Sy sums to zero, so X need not be centred here.
         w, r = refine(w, X, y, s, penalty, intercept, inverse)
         self.coef_, self.intercept_ = w, float(y_mean - inverse.mean @ w)
         self._summarise(inverse, penalty, intercept, s, r)

@@ -74,7 +74,7 @@ class LogisticRegression(Classifier):
 
         climb = Climb(Rows(X, y, s), as_penalty(self.penalty, unit), intercept, eps, by_ascent)
         while not climb.finished:
-            X, y, s = climb.rows  # Each row is now (1, x). On large data, the first steps see only a sample.
+            X, y, s = climb.rows  # X is shifted, and has ones for an intercept. At first it may be a sample.
             w, z, lam = climb.w, climb.z, climb.penalties  # z = wXᵀ
             if K == 2:
                 wrong = sigmoid(-y * z)  # the probability of the other label
@@ -84,7 +84,8 @@ class LogisticRegression(Classifier):
                 P = softmax(z)
                 gradient = (s * residuals(y, P)) @ X - 2 * lam * w
                 hessian = SoftmaxHessian(X, lam, s, P)
-            climb.step(climb.solve(hessian, gradient))
+            step = climb.solve(hessian, gradient)  # (−hessian)⁻¹ · gradient
+            climb.take(step)
 
         self._keep(climb, intercept, unit)
         return self

@@ -41,3 +41,10 @@ def test_candidates_of_any_kind_share_their_folds():
 def test_bad_input_is_named(change):
     with pytest.raises(ValueError, match=next(iter(change))):
         select_model(**{"models": [LeastSquares()], "X": X, "y": Y} | change)
+
+
+def test_candidates_are_taken_as_they_were_when_listed():
+    X, y = np.random.default_rng(0).normal(size=(2, 30))
+    model, penalties = LeastSquares(), [1000, 10, 0]
+    reused = select_model((model.set_params(penalty=penalty) for penalty in penalties), X, y)
+    assert reused.errors.tolist() == select_model(map(LeastSquares, penalties), X, y).errors.tolist()

@@ -314,3 +314,21 @@ def test_weights_too_many_for_a_hessian_are_fitted_without_one(unit, monkeypatch
     assert_allclose(gradient, 0, atol=1e-5)
     with pytest.raises(ValueError, match="The Hessian would be"):
         _ = model.stderr_
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1e-6, 1e-9, 1e-40])
+@pytest.mark.parametrize("shape", [(300, 60, 3), (30, 200, 2), (40_000, 3, 2)])
+def test_weights_are_right_even_where_they_hardly_move_the_scores(shape, unit):
+    X, y = several(*shape)
+    y[::3] = 0
+    model = LogisticRegression(1).fit(unit * X, y)
+    errors = np.eye(shape[2])[y] - model.predict_proba(unit * X)
+    stationary = errors.T @ (X - X.mean(axis=0)) / 2
+    assert_allclose(model.coef_ / unit, stationary[1] if shape[2] == 2 else stationary, rtol=1e-4, atol=1e-5)
+
+
+def test_a_faint_penalty_on_separated_classes_ends_at_rounding():
+    X, y = load_iris(return_X_y=True)
+    P = LogisticRegression(1e-4).fit(1e5 * X, y).predict_proba(1e5 * X)
+    oracle = sm.Logit(y[50:] == 2, sm.add_constant(X[50:])).fit(disp=0, tol=1e-12)
+    assert_allclose(P[:, 2], np.append(np.zeros(50), oracle.predict()), atol=1e-8)
