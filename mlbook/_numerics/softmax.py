@@ -16,6 +16,13 @@ def sigmoid(t: Array) -> Array:
     return np.reciprocal(e, out=e)
 
 
+def both_sigmoids(t: Array) -> Array:
+    """Return σ(−t) and σ(t) as two rows, from one exponential."""
+    with np.errstate(over="ignore", divide="ignore"):
+        odds = np.exp(t)
+        return 1 / (1 + np.array([odds, 1 / odds]))
+
+
 def log_sigmoid(t: Array) -> Array:
     """Return ln σ(t)."""
     return np.minimum(t, 0) - np.log1p(np.exp(-np.abs(t)))

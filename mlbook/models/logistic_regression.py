@@ -10,7 +10,15 @@ from mlbook._checks import Array, as_labels, encode_labels, one_of, precision
 from mlbook._estimator import Classifier
 from mlbook._numerics.hessians import Hessian, Inverse, SoftmaxHessian, TwoClassHessian
 from mlbook._numerics.newton import Climb, Rows
-from mlbook._numerics.softmax import log_likelihood, log_sigmoid, log_softmax, residuals, sigmoid, softmax
+from mlbook._numerics.softmax import (
+    both_sigmoids,
+    log_likelihood,
+    log_sigmoid,
+    log_softmax,
+    residuals,
+    sigmoid,
+    softmax,
+)
 from mlbook.gaussian import Gaussian
 from mlbook.models._linear import as_penalty, linear_scores, weighted_rows
 
@@ -102,7 +110,7 @@ class LogisticRegression(Classifier):
     def predict_proba(self, X: ArrayLike) -> Array:
         """Return the probability of each of `classes_` at the fitted weights, shape (m, K)."""
         z = self.decision_function(X)
-        return (sigmoid(np.array([-z, z])) if z.ndim == 1 else softmax(z.T)).T
+        return (both_sigmoids(z) if z.ndim == 1 else softmax(z.T)).T
 
     def predict_log_proba(self, X: ArrayLike) -> Array:
         """Return the logarithm of `predict_proba`. It stays finite where the probability underflows."""
