@@ -1,7 +1,7 @@
 """Probabilities from scores, without overflow. Scores have a row for each class and a column for each point."""
 
 import math
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def residuals(y: Array, P: Array) -> Array:
     return y * wrong.sum(axis=0) - wrong
 
 
-@cache
+@lru_cache(maxsize=4)
 def zero_sum_basis(K: int) -> Array:
     """Return orthonormal columns, shape (K, K − 1), that span the vectors whose entries sum to zero."""
     return np.vstack([np.full(K - 1, -1 / math.sqrt(K)), np.eye(K - 1) - 1 / (K + math.sqrt(K))])
