@@ -1,6 +1,6 @@
 """Numeric companions to the book: distributions, kernels, models and their assessment.
 
-They are listed in `_public.py` and loaded on first use, so that `import mlbook.verify` needs neither them nor scipy.
+They are loaded on first use, so that `import mlbook.verify` needs neither them nor scipy.
 """
 
 from importlib import import_module
