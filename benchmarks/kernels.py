@@ -97,7 +97,7 @@ def _matrices(n: int, d: int) -> Iterator[Case]:
     )
     if d == 1:  # With more columns, the peer's formula is a different one.
         peers = {"scikit-learn": lambda: theirs.ExpSineSquared()(X, Y)}
-        yield Case(f"Periodic {n:,}×{d}", lambda: Periodic()(X, Y), peers)
+        yield Case(f"Periodic {n:,}×{d}", lambda: Periodic()(X, Y), peers, limit=ENTRYWISE)
 
 
 def _regression(n: int, d: int) -> Iterator[Case]:

@@ -76,7 +76,9 @@ def load_engel() -> Dataset:
 
 
 def load_stackloss() -> Dataset:
-    """Return a `Dataset` of the ammonia that a nitric acid plant lost, in 0.1%, against how it was run (21 × 3).
+    """Return a `Dataset` of the ammonia that a nitric acid plant lost, against its operating conditions (21 × 3).
+
+    The loss is in tenths of a percent.
 
     Example:
         >>> from mlbook.datasets import load_stackloss

@@ -20,11 +20,10 @@ class Parameters:
 
     fixed: Any = ()
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+    def __init_subclass__(cls) -> None:
         """Numbers set in the class body, as in `length_scale = 1.0`, are parameters too. Constants are upper case."""
-        new = super().__new__(cls)
-        vars(new).update(_class_defaults(cast(type, cls)))
-        return new
+        if _class_defaults(cast(type, cls)):  # Only then: a `__new__` hides the arguments in the reference pages.
+            cls.__new__ = staticmethod(_new_with_defaults)  # type: ignore[method-assign]
 
     def get_params(self, deep: bool = True) -> Values:
         """Return the parameters by name, as a model does. Those of a part read `left__variance`."""
@@ -97,6 +96,12 @@ class Parameters:
 
     def _counts(self) -> list[str]:
         return int_arguments(cast(type, type(self)))
+
+
+def _new_with_defaults(cls: type, *args: Any, **kwargs: Any) -> Any:
+    new: Any = object.__new__(cls)
+    vars(new).update(_class_defaults(cls))
+    return new
 
 
 @lru_cache

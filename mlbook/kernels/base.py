@@ -49,6 +49,7 @@ class Kernel(Parameters, ABC):
     _at_once = False
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         # What a parent worked out for its own formula does not hold for a new one.
         if sum("evaluate" in vars(each) for each in cls.__mro__[1:]) > 1 and "evaluate" in vars(cls):
             for name in {"derivatives", "log_evaluate", "evaluate_diagonal"} - set(vars(cls)):

@@ -1,5 +1,6 @@
 """Each kernel against its formula, and what all kernels have in common."""
 
+import inspect
 import pickle
 from dataclasses import dataclass
 
@@ -129,6 +130,12 @@ def test_parameters_may_be_class_attributes_or_frozen_fields():
     for kernel in (Plain(), Frozen()):
         assert kernel.tunable() == {"weight": 2}
         assert (kernel.replace(weight=3)([1]), kernel([1])) == (3, 2)
+
+
+@pytest.mark.parametrize("kind", [RBF, Periodic, Matern, Linear, Laplace])
+def test_help_shows_the_constructors_arguments(kind):
+    assert list(inspect.signature(kind).parameters) == list(kind().get_params())
+    assert kind.__new__ is object.__new__  # Sphinx would show the arguments of any other.
 
 
 def test_which_parameters_are_tunable():
