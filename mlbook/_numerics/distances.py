@@ -15,25 +15,18 @@ def squared_distances(X: Array, Y: Array, scale: Array | float = 1.0, times: flo
     """
     many_columns = X.shape[1] > FEW_COLUMNS and min(len(X), len(Y)) >= 16
     if many_columns and (distances := _by_product(X, Y, scale)) is not None:
-        weight = 1.0
-    else:
-        distances, weight = _by_differences(X, Y, scale)
-    distances *= times * weight
-    return distances
-
-
-def _by_differences(X: Array, Y: Array, scale: Array | float) -> tuple[Array, float]:
-    """Scaling comes after subtracting, so that offsets cancel exactly. Return the part of it that is left to do."""
-    weights = 1 / np.square(scale)
+        distances *= times
+        return distances
+    weights = 1 / np.square(scale)  # Scaling comes after subtracting, so that offsets cancel exactly.
     if X.shape[1] == 1:
-        gaps = X - Y.T
-        return np.square(gaps, out=gaps), weights.item()
+        distances = X - Y.T
+        distances *= distances
+    else:
+        from scipy.spatial.distance import cdist
 
-    from scipy.spatial.distance import cdist
-
-    if weights.ndim:
-        return cdist(X, Y, "sqeuclidean", w=weights), 1.0
-    return cdist(X, Y, "sqeuclidean"), weights.item()
+        distances = cdist(X, Y, "sqeuclidean", w=weights if weights.size > 1 else None)
+    distances *= times if weights.size > 1 else times * weights.item()
+    return distances
 
 
 def _by_product(X: Array, Y: Array, scale: Array | float) -> Array | None:

@@ -151,9 +151,8 @@ def _heads_for_a_kink(path: list["Evaluation"], term: Term) -> bool:
             u = part.parts[0] - part.parts[1] if part.parts[1:] else part.parts[0]
             with suppress(Undefined):
                 a, b, c = (evaluate(u) for evaluate in path[-3:])
-                if (sure_sign(c) or 0) * (sure_sign(c - b) or 0) < 0 and size_of(c - b) > size_of(b - a) * Decimal(
-                    "0.8"
-                ):
+                towards_zero = (sure_sign(c) or 0) * (sure_sign(c - b) or 0) < 0
+                if towards_zero and size_of(c - b) > size_of(b - a) * Decimal("0.8"):
                     return True
     return False
 
