@@ -75,23 +75,24 @@ class LogisticRegression(Classifier):
         intercept = bool(one_of(self.intercept, "intercept", (True, False)))
         by_ascent = one_of(self.solver, "solver", ("newton", "ascent")) == "ascent"
         X, eps = self._fit_points(X), precision(X, self.n_features_in_)
-        X, labels, s, unit = weighted_rows(X, as_labels(y, len(X)), sample_weight)
+        X, labels, counts, unit = weighted_rows(X, as_labels(y, len(X)), sample_weight)
         self.classes_, codes = encode_labels(labels, len(X))
         K = len(self.classes_)
         y = np.array([2.0 * codes - 1]) if K == 2 else 1.0 * np.equal.outer(range(K), codes)  # ±1, or one-hot
 
-        climb = Climb(Rows(X, y, s), as_penalty(self.penalty, unit), intercept, eps, by_ascent)
+        climb = Climb(Rows(X, y, counts), as_penalty(self.penalty, unit), intercept, eps, by_ascent)
         while not climb.finished:
-            X, y, s = climb.rows  # X is shifted, and has ones for an intercept. At first it may be a sample.
+            X, y, counts = climb.rows  # X is shifted, and has ones for an intercept. At first it may be a sample.
             w, z, lam = climb.w, climb.z, climb.penalties  # z = wXᵀ
             if K == 2:
                 wrong = sigmoid(-y * z)  # the probability of the other label
-                gradient = (s * wrong * y) @ X - 2 * lam * w
-                hessian: Hessian = TwoClassHessian(X, lam, s * wrong * (1 - wrong))
+                gradient = (counts * wrong * y) @ X - 2 * lam * w
+                s = counts * wrong * (1 - wrong)
+                hessian: Hessian = TwoClassHessian(X, lam, s)  # −Σ sᵢxᵢxᵢᵀ − 2·diag(lam)
             else:
                 P = softmax(z)
-                gradient = (s * residuals(y, P)) @ X - 2 * lam * w
-                hessian = SoftmaxHessian(X, lam, s, P)
+                gradient = (counts * residuals(y, P)) @ X - 2 * lam * w
+                hessian = SoftmaxHessian(X, lam, counts, P)
             step = climb.solve(hessian, gradient)  # (−hessian)⁻¹ · gradient
             climb.take(step)
 
